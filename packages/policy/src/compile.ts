@@ -1,0 +1,87 @@
+import { evaluate, type GlobalId, leaves, mapLeaves, present, type Tree } from "@polyseal/primitives";
+import type { Catalogue, Holding } from "./catalogue.ts";
+import type { Condition, ResolvedPolicy } from "./condition.ts";
+import { DATE_RANGE, intervalsCovering, intervalsHolding, meeting, parseDate, type Range } from "./numbers.ts";
+
+/** One row of a compiled policy. */
+export interface TokenLeaf {
+  authority: string;
+  token: string;
+}
+
+/** Tells whether someone holds a token. */
+export type Holder = (leaf: TokenLeaf) => boolean;
+
+// A name holds no control character, so a line feed keeps the parts of a token apart.
+const token = (...parts: (string | number)[]): string => parts.join("\n");
+const intervalToken = (kind: string, name: string, { min, max }: Range): string => token(kind, name, min, max);
+
+export const MEMBER_TOKEN = token("member");
+
+/** Any one of these meets the condition. */
+export function tokensMeeting(condition: Condition): string[] {
+  const { kind, name } = condition;
+  switch (kind) {
+    case "member":
+      return [MEMBER_TOKEN];
+    case "person":
+      return [token(kind, condition.value)];
+    case "flag":
+      return [token(kind, name)];
+    case "choice":
+    case "level":
+      return [token(kind, name, condition.value)];
+    case "integer":
+    case "date": {
+      const [value, range] = kind === "date" ? [parseDate(condition.value), DATE_RANGE] : [condition.value, condition];
+      const wanted = present(meeting(condition.op, value, range));
+      return intervalsCovering(wanted, range).map((interval) => intervalToken(kind, name, interval));
+    }
+  }
+}
+
+/** Every token of an active person with these holdings, the built-in ones included. */
+export function tokensHeld(id: GlobalId, holdings: readonly Holding[], catalogue: Catalogue): string[] {
+  const attributes = new Map(catalogue.map((attribute) => [attribute.name, attribute]));
+  const granted = holdings.flatMap(({ name, value }) => {
+    const attribute = present(attributes.get(name));
+    const { kind } = attribute;
+    switch (kind) {
+      case "flag":
+        return [token(kind, name)];
+      case "choice":
+        return [token(kind, name, present(value))];
+      case "level":
+        return attribute.values
+          .slice(0, attribute.values.indexOf(present(value)) + 1)
+          .map((level) => token(kind, name, level));
+      default: {
+        const [number, range] = kind === "date" ? [parseDate(present(value)), DATE_RANGE] : [Number(value), attribute];
+        return intervalsHolding(number, range).map((interval) => intervalToken(kind, name, interval));
+      }
+    }
+  });
+  return [...new Set([MEMBER_TOKEN, token("person", id), ...granted])];
+}
+
+/** The same tree for every reader. A condition with several tokens becomes an `or` of them. */
+export function compile(policy: ResolvedPolicy): Tree<TokenLeaf> {
+  return mapLeaves<Condition, TokenLeaf>(policy, (condition) => {
+    const children = tokensMeeting(condition).map((token) => ({ authority: condition.authority, token }));
+    return children.length === 1 ? present(children[0]) : { kind: "or", children };
+  });
+}
+
+export function satisfies(policy: ResolvedPolicy, holds: Holder): boolean {
+  return evaluate(compile(policy), holds);
+}
+
+export function holderOf(tokensByAuthority: Iterable<readonly [string, readonly string[]]>): Holder {
+  const held = new Map([...tokensByAuthority].map(([authority, tokens]) => [authority, new Set(tokens)]));
+  return ({ authority, token }) => held.get(authority)?.has(token) ?? false;
+}
+
+/** Sorted, each once. */
+export function authoritiesOf(policy: Tree<{ authority: string }>): string[] {
+  return [...new Set(leaves(policy).map((leaf) => leaf.authority))].sort();
+}

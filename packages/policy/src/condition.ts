@@ -1,0 +1,53 @@
+import { authorityNameSchema, globalIdSchema, type Tree } from "@polyseal/primitives";
+import * as z from "zod";
+import { attributeNameSchema, integerSchema } from "./catalogue.ts";
+import { nameSchema } from "./names.ts";
+import { DATE_RANGE, dayOfDate, meeting, OPERATORS, type Operator } from "./numbers.ts";
+
+export const POLICY_LIMITS = { textBytes: 64 * 1024, depth: 32, rows: 1024 } as const;
+
+/** What a leaf says, whether or not it has been resolved. Enough to print it. */
+export interface Term {
+  authority: string;
+  name: string;
+  op?: Operator;
+  value?: string | number;
+}
+
+const authority = authorityNameSchema;
+const name = attributeNameSchema;
+const op = z.enum(OPERATORS);
+const equals = z.literal("=");
+
+export const conditionSchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("flag"), authority, name }),
+  z.strictObject({ kind: z.literal("member"), authority, name: z.literal("member") }),
+  z.strictObject({
+    kind: z.literal("person"),
+    authority,
+    name: z.literal("person"),
+    op: equals,
+    value: globalIdSchema,
+  }),
+  z.strictObject({ kind: z.literal("choice"), authority, name, op: equals, value: nameSchema }),
+  z.strictObject({ kind: z.literal("level"), authority, name, op: z.literal(">="), value: nameSchema }),
+  z
+    .strictObject({
+      kind: z.literal("integer"),
+      authority,
+      name,
+      op,
+      value: integerSchema,
+      min: integerSchema,
+      max: integerSchema,
+    })
+    .refine((leaf) => meeting(leaf.op, leaf.value, leaf), "no value meets the comparison"),
+  z.strictObject({ kind: z.literal("date"), authority, name, op, value: z.string() }).refine((leaf) => {
+    const day = dayOfDate(leaf.value);
+    return day !== undefined && meeting(leaf.op, day, DATE_RANGE);
+  }, "no date meets the comparison"),
+]);
+
+/** A resolved leaf. It carries all that compiling needs, so it means the same whatever the catalogue becomes. */
+export type Condition = z.infer<typeof conditionSchema>;
+export type ResolvedPolicy = Tree<Condition>;

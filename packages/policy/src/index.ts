@@ -1,0 +1,30 @@
+export { isGate, leaves, type Tree } from "@polyseal/primitives";
+export { type Coalitions, coalitions, type Lack, leastMissing, type Ticked, tick } from "./analyse.ts";
+export {
+  type Attribute,
+  attributeSchema,
+  BUILT_INS,
+  type Catalogue,
+  type Holding,
+  holdingOf,
+  printHolding,
+} from "./catalogue.ts";
+export {
+  authoritiesOf,
+  compile,
+  type Holder,
+  holderOf,
+  MEMBER_TOKEN,
+  satisfies,
+  type TokenLeaf,
+  tokensHeld,
+} from "./compile.ts";
+export { type Completion, complete } from "./complete.ts";
+export { type Condition, POLICY_LIMITS, type ResolvedPolicy, type Term } from "./condition.ts";
+export { describeAttribute, describeTerm, explain } from "./explain.ts";
+export { didYouMean, normalizeName } from "./names.ts";
+export { OPERATORS, type Operator, parseDate, parseInteger } from "./numbers.ts";
+export { parse } from "./parse.ts";
+export { print } from "./print.ts";
+export { type Catalogues, check, type ResolveOptions, resolve } from "./resolve.ts";
+export { policySchema } from "./validate.ts";

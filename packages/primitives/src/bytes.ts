@@ -1,0 +1,66 @@
+import { base64urlnopad, hex } from "@scure/base";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+const encoder = new TextEncoder();
+
+export const utf8 = (text: string): Bytes => encoder.encode(text);
+export const toHex = (bytes: Uint8Array): string => hex.encode(bytes);
+export const fromHex = (text: string): Bytes => hex.decode(text) as Bytes;
+export const toBase64Url = (bytes: Uint8Array): string => base64urlnopad.encode(bytes);
+
+/** Undefined unless the text is the one unpadded base64url encoding of some bytes. */
+export function fromBase64Url(text: string): Bytes | undefined {
+  try {
+    return base64urlnopad.decode(text) as Bytes;
+  } catch {
+    return undefined;
+  }
+}
+
+export function randomBytes(length: number): Bytes {
+  return crypto.getRandomValues(new Uint8Array(length));
+}
+
+export function concat(parts: readonly Uint8Array[]): Bytes {
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
+
+/** Looks at every byte, wherever the first difference is. */
+export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
+  if (a.length !== b.length) return false;
+  let difference = 0;
+  for (let i = 0; i < a.length; i++) difference |= (a[i] ?? 0) ^ (b[i] ?? 0);
+  return difference === 0;
+}
+
+/** A whole number, big-endian. */
+export function uint(value: number, length: 2 | 4 | 8): Bytes {
+  const bytes = new Uint8Array(8);
+  new DataView(bytes.buffer).setBigUint64(0, BigInt(value));
+  return bytes.slice(8 - length);
+}
+
+/** The inverse of `uint`. Past 2^53 it is inexact, so compare the result with a limit before using it. */
+export function readUint(bytes: Uint8Array): number {
+  return bytes.reduce((value, byte) => value * 256 + byte, 0);
+}
+
+/** Text goes in as UTF-8, and a number as 8 bytes. */
+export type Field = Uint8Array | string | number;
+
+/** Each field after its 4-byte length, so that no two lists give the same bytes. */
+export function frame(...fields: Field[]): Bytes {
+  return concat(
+    fields.flatMap((field) => {
+      const bytes = typeof field === "string" ? utf8(field) : typeof field === "number" ? uint(field, 8) : field;
+      return [uint(bytes.length, 4), bytes];
+    }),
+  );
+}

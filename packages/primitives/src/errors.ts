@@ -1,0 +1,105 @@
+/** What a caller can do about a failure. The command line maps these to exit codes, and the web app to screens. */
+export type ErrorKind = "other" | "input" | "no-access" | "damaged" | "unreachable";
+
+/** Every code, with its kind. Codes are stable: programs switch on them. Messages are for people, and may change. */
+const KINDS = {
+  usage: "input",
+  "bad-input": "input",
+  "bad-policy": "input",
+  "unknown-attribute": "input",
+  "unknown-authority": "input",
+  "limit-exceeded": "input",
+  "output-exists": "input",
+  "id-mismatch": "input",
+  "needs-confirmation": "input",
+
+  "no-access": "no-access",
+  "not-found": "no-access",
+  suspended: "no-access",
+  "device-refused": "no-access",
+  "credential-refused": "no-access",
+
+  "not-a-sealed-file": "damaged",
+  "unsupported-version": "damaged",
+  "bad-header": "damaged",
+  "bad-length": "damaged",
+  "bad-signature": "damaged",
+  "bad-capsule": "damaged",
+  "bad-stanza": "damaged",
+  "bad-header-mac": "damaged",
+  "bad-metadata": "damaged",
+  "bad-chunk": "damaged",
+  "forged-sender": "damaged",
+  "wrong-authority-key": "damaged",
+  "wrong-file": "damaged",
+  "old-revision": "damaged",
+
+  unreachable: "unreachable",
+  "stale-descriptor": "unreachable",
+
+  "not-enrolled": "other",
+  "no-storage": "other",
+  "untrusted-sender": "other",
+  "invitation-unknown": "other",
+  "invitation-spent": "other",
+  "invitation-expired": "other",
+  "sign-in-failed": "other",
+  "sign-in-required": "other",
+  "authority-changed": "other",
+  "bad-descriptor": "other",
+  "bad-statement": "other",
+  "bad-key": "other",
+  "bad-response": "other",
+  "bad-data": "other",
+  "newer-release": "other",
+  "old-epochs": "other",
+  "quota-exceeded": "other",
+  "source-changed": "other",
+  conflict: "other",
+  "port-taken": "other",
+  cancelled: "other",
+  "file-system": "other",
+  internal: "other",
+} as const satisfies Record<string, ErrorKind>;
+
+export type ErrorCode = keyof typeof KINDS;
+
+/** Plain data, so that it survives JSON and the trip out of a worker. */
+export type ErrorDetails = Readonly<Record<string, unknown>>;
+
+export class PolysealError extends Error {
+  override readonly name = "PolysealError";
+  readonly code: ErrorCode;
+  readonly details: ErrorDetails;
+
+  constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
+    super(message);
+    this.code = code;
+    this.details = details;
+  }
+
+  get kind(): ErrorKind {
+    return KINDS[this.code];
+  }
+}
+
+export function isErrorCode(code: string): code is ErrorCode {
+  return Object.hasOwn(KINDS, code);
+}
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PolysealError {
+  return error instanceof PolysealError && codes.includes(error.code);
+}
+
+/** Gives a failure from outside our code the code `internal`, and leaves ours as they are. */
+export function toPolysealError(error: unknown): PolysealError {
+  if (error instanceof PolysealError) return error;
+  if (error instanceof Error && error.name === "AbortError") return new PolysealError("cancelled", "Cancelled.");
+  return new PolysealError("internal", error instanceof Error ? error.message : String(error));
+}
+
+/** For a value that the code around it guarantees, and the type checker cannot see. */
+export function present<T>(value: T | null | undefined): T {
+  if (value === undefined || value === null) throw new PolysealError("internal", "A value that must exist is missing.");
+  return value;
+}

@@ -1,0 +1,35 @@
+import { AEAD_AES_256_GCM, CipherSuite, KDF_HKDF_SHA256, KEM_DHKEM_X25519_HKDF_SHA256 } from "hpke";
+import { type Bytes, concat, type Field, frame } from "./bytes.ts";
+import { PolysealError } from "./errors.ts";
+import { domainTag } from "./kdf.ts";
+import type { ReceivingKey } from "./key-pairs.ts";
+
+const suite = new CipherSuite(KEM_DHKEM_X25519_HKDF_SHA256, KDF_HKDF_SHA256, AEAD_AES_256_GCM);
+const ENCAPSULATION_SIZE = 32;
+
+/** What a sealed message is for, and what it belongs to. Both ends must agree on it. */
+export type Binding = [purpose: string, ...fields: Field[]];
+
+const infoOf = ([purpose, ...fields]: Binding): Bytes => frame(domainTag(purpose), ...fields);
+
+/** HPKE (RFC 9180) in base mode: the encapsulated key, then the ciphertext. Fails with `bad-key`. */
+export async function sealTo(recipient: Bytes, plaintext: Bytes, binding: Binding): Promise<Bytes> {
+  try {
+    const key = await suite.DeserializePublicKey(recipient);
+    const { encapsulatedSecret, ciphertext } = await suite.Seal(key, plaintext, { info: infoOf(binding) });
+    return concat([encapsulatedSecret, ciphertext]);
+  } catch {
+    throw new PolysealError("bad-key", "The recipient's key is not a usable X25519 key.");
+  }
+}
+
+/** Undefined unless the message was sealed to this key under this binding. */
+export async function openSealed(key: ReceivingKey, sealed: Bytes, binding: Binding): Promise<Bytes | undefined> {
+  const pair = { privateKey: key.privateKey, publicKey: key.publicKey };
+  const [encapsulation, ciphertext] = [sealed.slice(0, ENCAPSULATION_SIZE), sealed.slice(ENCAPSULATION_SIZE)];
+  try {
+    return new Uint8Array(await suite.Open(pair, encapsulation, ciphertext, { info: infoOf(binding) }));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,34 @@
+export { type Cipher, cipher, decryptOnce, encryptOnce, TAG_SIZE } from "./aead.ts";
+export {
+  type Bytes,
+  concat,
+  equalBytes,
+  frame,
+  fromBase64Url,
+  fromHex,
+  randomBytes,
+  readUint,
+  toBase64Url,
+  toHex,
+  uint,
+  utf8,
+} from "./bytes.ts";
+export { Cache } from "./cache.ts";
+export { bytesSchema, conform, decode, encode } from "./encoding.ts";
+export {
+  type ErrorCode,
+  type ErrorDetails,
+  type ErrorKind,
+  hasCode,
+  isErrorCode,
+  PolysealError,
+  present,
+  toPolysealError,
+} from "./errors.ts";
+export { openSealed, sealTo } from "./hpke.ts";
+export { authorityNameSchema, type GlobalId, globalIdSchema, parseAuthorityName, parseGlobalId } from "./identity.ts";
+export { byteStream, deriveKey, digest, domainTag, hash, mac } from "./kdf.ts";
+export { generateKeyPair, importKeyPair, type ReceivingKey, type SigningKey } from "./key-pairs.ts";
+export { SIGNATURE_SIZE, Statement } from "./statement.ts";
+export { codePointOf, compareText, displayText, formatSize, listInWords, quote } from "./text.ts";
+export { evaluate, type Gate, isGate, leaves, mapLeaves, quorum, type Tree } from "./tree.ts";

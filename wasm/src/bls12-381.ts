@@ -1,0 +1,111 @@
+import { type Element, Group } from "./group.ts";
+import { type Bytes, withHeap } from "./mcl.ts";
+
+export type G1 = Element<"G1">;
+export type G2 = Element<"G2">;
+export type GT = Element<"GT">;
+
+const STRUCT_SIZE = { G1: 144, G2: 288, GT: 576 };
+
+// The standard generators, in the compressed form that Zcash defined.
+const GENERATOR = {
+  G1: "97f1d3a73197d7942695638c4fa9ac0fc3688c4f9774b905a14e3a3f171bac586c55e83ff97a1aeffb3af00adb22c6bb",
+  G2:
+    "93e02b6052719f607dacd3a088274f65596bd0d09920b61ab5da61bbdc7f5049334cf11213945d57e5ac7d055d042b7e" +
+    "024aa2b2f08f0a91260805272dc51051c6e47ad4fa403b02b4510b647ae3d1770bac0326a805bbefd48056c8c121bdb8",
+};
+
+function curveGroup<Name extends "G1" | "G2">(name: Name, powerCost: number): Group<Element<Name>> {
+  const group: Group<Element<Name>> = new Group({
+    structSize: STRUCT_SIZE[name],
+    encodedSize: STRUCT_SIZE[name] / 3,
+    powerCost,
+    operations: (mcl) => ({
+      combine: mcl[`_mclBn${name}_add`],
+      invert: mcl[`_mclBn${name}_neg`],
+      power: mcl[`_mclBn${name}_mul`],
+      powerProduct: mcl[`_mclBn${name}_mulVec`],
+      equal: mcl[`_mclBn${name}_isEqual`],
+      serialize: mcl[`_mclBn${name}_serialize`],
+      deserialize: mcl[`_mclBn${name}_deserialize`],
+      normalize: mcl[`_mclBn${name}_normalizeVec`],
+    }),
+    // In Jacobian coordinates, z = 0 is the point at infinity.
+    identity: () => new Uint8Array(STRUCT_SIZE[name]) as Element<Name>,
+    generator: () => {
+      const bytes = Uint8Array.from(GENERATOR[name].match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+      const generator = group.decode(bytes);
+      if (!generator) throw new Error(`The pairing library refused the generator of ${name}.`);
+      return generator;
+    },
+  });
+  return group;
+}
+
+export const G1: Group<G1> = curveGroup("G1", 130);
+export const G2: Group<G2> = curveGroup("G2", 100);
+
+export const GT: Group<GT> = new Group({
+  structSize: STRUCT_SIZE.GT,
+  encodedSize: STRUCT_SIZE.GT,
+  powerCost: 90,
+  operations: (mcl) => ({
+    combine: mcl._mclBnGT_mul,
+    invert: mcl._mclBnGT_inv,
+    power: mcl._mclBnGT_pow,
+    powerProduct: mcl._mclBnGT_powVec,
+    equal: mcl._mclBnGT_isEqual,
+    serialize: mcl._mclBnGT_serialize,
+    deserialize: mcl._mclBnGT_deserialize,
+    inSubgroup: mcl._mclBnGT_isValid,
+  }),
+  identity: () =>
+    withHeap((heap) => {
+      const out = heap.reserve(STRUCT_SIZE.GT);
+      heap.mcl._mclBnGT_setInt32(out, 1);
+      return heap.take(out, STRUCT_SIZE.GT) as GT;
+    }),
+  generator: () => pairing(G1.generator, G2.generator),
+});
+
+/** mcl's optimal ate pairing, which is the cube of the one in the IETF draft. */
+export function pairing(p: G1, q: G2): GT {
+  return withHeap((heap) => {
+    const out = heap.reserve(STRUCT_SIZE.GT);
+    heap.mcl._mclBn_pairing(out, heap.put([p]), heap.put([q]));
+    return heap.take(out, STRUCT_SIZE.GT) as GT;
+  });
+}
+
+/** The product of the pairings, by one multi-Miller loop and one final exponentiation. */
+export function multiPairing(pairs: readonly (readonly [G1, G2])[]): GT {
+  if (pairs.length === 0) return GT.identity;
+  return withHeap((heap) => {
+    const out = heap.reserve(STRUCT_SIZE.GT);
+    heap.mcl._mclBn_millerLoopVec(
+      out,
+      heap.put(pairs.map(([p]) => p)),
+      heap.put(pairs.map(([, q]) => q)),
+      pairs.length,
+    );
+    heap.mcl._mclBn_finalExp(out, out);
+    return heap.take(out, STRUCT_SIZE.GT) as GT;
+  });
+}
+
+/** RFC 9380, suite BLS12381G1_XMD:SHA-256_SSWU_RO_. It takes bytes only: mcl drops the high byte of a character. */
+export function hashToG1(message: Uint8Array, domain: Bytes): G1 {
+  if (domain.length === 0 || domain.length > 255) throw new RangeError("A domain tag has 1 to 255 bytes.");
+  return withHeap((heap) => {
+    const out = heap.reserve(STRUCT_SIZE.G1);
+    const status = heap.mcl._mclBnG1_hashAndMapToWithDst(
+      out,
+      heap.put([message]),
+      message.length,
+      heap.put([domain]),
+      domain.length,
+    );
+    if (status !== 0) throw new Error("The pairing library could not hash to G1.");
+    return heap.take(out, STRUCT_SIZE.G1) as G1;
+  });
+}

@@ -1,0 +1,5 @@
+export { G1, G2, GT, hashToG1, multiPairing, pairing } from "./bls12-381.ts";
+export { FixedBase } from "./fixed-base.ts";
+export type { Group } from "./group.ts";
+export { loadCurve } from "./mcl.ts";
+export { ORDER, type Scalar, scalar } from "./scalar.ts";

@@ -1,0 +1,110 @@
+import * as wrapper from "mcl-wasm/dist/mcl.js";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+/** An address in mcl's heap. Valid only inside the `withHeap` call that made it. */
+export type Pointer = number;
+
+type Export = (...args: number[]) => number;
+type Curve = "G1" | "G2";
+type Group = Curve | "GT";
+type ExportName =
+  | `_mclBn${Group}_${"serialize" | "deserialize" | "isEqual" | "isValid" | "mul"}`
+  | `_mclBn${Curve}_${"add" | "neg" | "mulVec" | "normalizeVec"}`
+  | `_mclBnGT_${"inv" | "pow" | "powVec" | "setInt32"}`
+  | `_mclBnFr_${"setBigEndianMod" | "inv" | "serialize"}`
+  | `_mclBn_${"millerLoopVec" | "finalExp" | "pairing" | "setETHserialization" | "setMapToMode"}`
+  | `_mclBn_verifyOrder${Curve}`
+  | "_mclBnG1_hashAndMapToWithDst"
+  | "_malloc"
+  | "_free";
+
+/** The part of mcl's C interface that we call. It is not mcl-wasm's public API, so the version is pinned. */
+export type Mcl = Record<ExportName, Export> & { wasmMemory: WebAssembly.Memory };
+
+const BLS12_381 = 5;
+const MAP_TO_RFC_9380 = 5;
+const SCRATCH_BYTES = 64 * 1024;
+
+let loaded: { mcl: Mcl; scratch: Pointer } | undefined;
+let loading: Promise<void> | undefined;
+
+/** Loads the WebAssembly module, once. Everything else in this package throws until it has resolved. */
+export function loadCurve(): Promise<void> {
+  loading ??= (async () => {
+    await wrapper.initializeMcl(BLS12_381);
+    // `mod` is assigned late, and Node copies a CommonJS module's named exports early: read it from the live object.
+    const exported = wrapper as unknown as { mod: Mcl; default?: { mod: Mcl } };
+    const mcl = (exported.default ?? exported).mod;
+    mcl._mclBn_setETHserialization(1);
+    mcl._mclBn_setMapToMode(MAP_TO_RFC_9380);
+    mcl._mclBn_verifyOrderG1(1);
+    mcl._mclBn_verifyOrderG2(1);
+    loaded = { mcl, scratch: mcl._malloc(SCRATCH_BYTES) };
+  })();
+  return loading;
+}
+
+/** Memory for the arguments of one call into mcl. */
+export class Heap {
+  readonly mcl: Mcl;
+  readonly #end: Pointer;
+  readonly #allocated: Pointer[] = [];
+  #next: Pointer;
+
+  constructor(mcl: Mcl, scratch: Pointer) {
+    this.mcl = mcl;
+    this.#next = scratch;
+    this.#end = scratch + SCRATCH_BYTES;
+  }
+
+  reserve(size: number): Pointer {
+    const aligned = (size + 15) & ~15;
+    if (this.#next + aligned <= this.#end) {
+      this.#next += aligned;
+      return this.#next - aligned;
+    }
+    const pointer = this.mcl._malloc(size);
+    if (pointer === 0) throw new RangeError(`The pairing library could not allocate ${size} bytes.`);
+    this.#allocated.push(pointer);
+    return pointer;
+  }
+
+  /** Lays the values out one after another, as a C array. */
+  put(values: readonly Uint8Array[]): Pointer {
+    const start = this.reserve(values.reduce((size, value) => size + value.length, 0));
+    const memory = this.memory();
+    let at = start;
+    for (const value of values) {
+      memory.set(value, at);
+      at += value.length;
+    }
+    return start;
+  }
+
+  take(pointer: Pointer, size: number): Bytes {
+    return this.memory().slice(pointer, pointer + size);
+  }
+
+  /** A fresh view each time: any allocation can grow the memory and detach the last one. */
+  memory(): Bytes {
+    return new Uint8Array(this.mcl.wasmMemory.buffer);
+  }
+
+  release(): void {
+    for (const pointer of this.#allocated) this.mcl._free(pointer);
+  }
+}
+
+/**
+ * Runs `work` with scratch memory. Values live in JavaScript and are copied in and out, so nothing is ever left to
+ * free. Calls must not nest: they share the scratch area.
+ */
+export function withHeap<T>(work: (heap: Heap) => T): T {
+  if (!loaded) throw new Error("Await loadCurve() before using the curve.");
+  const heap = new Heap(loaded.mcl, loaded.scratch);
+  try {
+    return work(heap);
+  } finally {
+    heap.release();
+  }
+}
