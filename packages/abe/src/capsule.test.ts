@@ -1,6 +1,6 @@
 import { loadCurve } from "@polyseal/wasm";
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import {
   allows,
   and,
@@ -18,22 +18,15 @@ import { Capsules, issueKeys, keyIdOf, openCapsule, sealCapsule } from "./index.
 
 const [ANA, BO] = ["ana@h.example", "bo@u.example"];
 const refused = expect.objectContaining({ code: "bad-capsule" });
-let hospital;
-let university;
-let context;
-let sealed;
-let ana;
 
-beforeAll(async () => {
-  await loadCurve();
-  [hospital, university] = [authority(), authority()];
-  context = {
-    tree: and(row("doctor", 0, 5), or(row("trial", 1), row("Łódź", 1))),
-    keys: [hospital.key, university.key],
-  };
-  sealed = sealCapsule(context);
-  ana = { doctor: hospital.issue(ANA, "doctor", 5), trial: university.issue(ANA, "trial") };
-});
+await loadCurve();
+const [hospital, university] = [authority(), authority()];
+const context = {
+  tree: and(row("doctor", 0, 5), or(row("trial", 1), row("Łódź", 1))),
+  keys: [hospital.key, university.key],
+};
+const sealed = sealCapsule(context);
+const ana = { doctor: hospital.issue(ANA, "doctor", 5), trial: university.issue(ANA, "trial") };
 
 const open = (id, keys, capsule = sealed.capsule) => openCapsule(context, capsule, claiming(id, keys));
 

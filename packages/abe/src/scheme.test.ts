@@ -1,7 +1,7 @@
 import { leaves } from "@polyseal/primitives";
 import { G1, G2, GT, loadCurve } from "@polyseal/wasm";
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { decodeKey } from "./attribute-key.ts";
 import { allows, and, authority, authorityOf, of, randomTrees, row, TOKENS } from "./authorities.fixture.ts";
 import { acceptKeys, checkPublicKey } from "./index.ts";
@@ -9,15 +9,10 @@ import { decrypt, encrypt, FRESH_COINS, rerandomize } from "./scheme.ts";
 import { recombination } from "./sharing.ts";
 
 const [ANA, BO] = ["ana@h.example", "bo@u.example"];
-let hospital;
-let university;
+await loadCurve();
+const [hospital, university] = [authority(), authority()];
 const keyOf = (id, token) => decodeKey([hospital, university][authorityOf(token)].issue(id, token));
 const contextOf = (tree) => ({ tree, keys: [hospital.key, university.key] });
-
-beforeAll(async () => {
-  await loadCurve();
-  [hospital, university] = [authority(), authority()];
-});
 
 describe("the paper's scheme, with nothing in front of it", () => {
   test("too few keys give nothing, under any constants that would be right for some gate", () => {

@@ -1,4 +1,5 @@
 import { isGate, listInWords, type Tree } from "@polyseal/primitives";
+import type { Coalitions } from "./analyse.ts";
 import type { Term } from "./condition.ts";
 import { dayOfDate, type Operator } from "./numbers.ts";
 
@@ -69,4 +70,16 @@ function clause(node: Tree<Term>, depth: number): string {
 /** The policy as a plain sentence. A range reads as it was written, never as its intervals. */
 export function explain(policy: Tree<Term>): string {
   return `Anyone who ${clause(policy, 0)}.`;
+}
+
+/** Which organisations could open a file without any qualified person's help, as a sentence or two. */
+export function describeCoalitions({ sets, complete }: Coalitions): string {
+  const alone = sets.filter((set) => set.length === 1).flat();
+  const groups = sets.filter((set) => set.length > 1);
+  const shown = groups.slice(0, 4).map((set) => (set.length > 6 ? `${set.length} organisations` : listInWords(set)));
+  const together = `${[...new Set(shown)].join(", or ")}${complete && groups.length <= 4 ? "" : ", among others"}`;
+  if (alone.length === 0)
+    return `No organisation could open this on its own. Working together, these could: ${together}.`;
+  const first = `${listInWords(alone, "or")} could open this on its own, by issuing keys to itself.`;
+  return groups.length === 0 ? first : `${first} So could these, working together: ${together}.`;
 }

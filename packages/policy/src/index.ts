@@ -21,7 +21,7 @@ export {
 } from "./compile.ts";
 export { type Completion, complete } from "./complete.ts";
 export { type Condition, POLICY_LIMITS, type ResolvedPolicy, type Term } from "./condition.ts";
-export { describeAttribute, describeTerm, explain } from "./explain.ts";
+export { describeAttribute, describeCoalitions, describeTerm, explain } from "./explain.ts";
 export { didYouMean, normalizeName } from "./names.ts";
 export { OPERATORS, type Operator, parseDate, parseInteger } from "./numbers.ts";
 export { parse } from "./parse.ts";

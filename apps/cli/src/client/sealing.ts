@@ -1,0 +1,100 @@
+import {
+  describeSender,
+  formatSize,
+  type Opened,
+  type PolicyOptions,
+  type Polyseal,
+  PolysealError,
+  piecesOf,
+  type Source,
+} from "@polyseal/client";
+import { explain, print } from "@polyseal/policy";
+import type { Command } from "commander";
+import { readContent, withSealedInput } from "../files/input.ts";
+import { type Output, type OutputOptions, outputTo } from "../files/output.ts";
+import type { Terminal } from "../terminal.ts";
+import { connect } from "./connect.ts";
+import { addPolicyOptions, sealing } from "./policy.ts";
+import { progressOf } from "./progress.ts";
+
+export function addOutputOptions(command: Command): Command {
+  return command
+    .requiredOption("-o, --output <path>", 'where to write, or "-" for standard output')
+    .option("--force", "replace an existing file");
+}
+
+/** Opens a sealed file into an output. A pipe cannot be taken back, so for one the whole file is checked first. */
+export async function openInto(client: Polyseal, terminal: Terminal, source: Source, output: Output): Promise<Opened> {
+  if (output.isStream) await (await client.open(source)).content.pipeTo(new WritableStream());
+  const opened = await client.open(source);
+  await output.write(progressOf(terminal, "Opening", output.isStream ? 0 : opened.size)(piecesOf(opened.content)));
+  return opened;
+}
+
+export function addSealingCommands(program: Command, terminal: Terminal): void {
+  const seal = program
+    .command("seal")
+    .description("seal a file into a .pseal file, without storage")
+    .argument("<file>", 'the file, or "-" for standard input')
+    .requiredOption("-p, --policy <policy>", "who can open it")
+    .option("--name <name>", "the name to seal inside, if not the file's own");
+  addPolicyOptions(addOutputOptions(seal)).action(
+    async (file: string, options: PolicyOptions & OutputOptions & { name?: string }) => {
+      if (options.output === "-" && process.stdout.isTTY) {
+        throw new PolysealError(
+          "usage",
+          "A sealed file is binary, and standard output is a terminal. Redirect it, or name a file.",
+        );
+      }
+      const output = outputTo(options);
+      const { metadata, size, pieces } = readContent(file);
+      const client = connect(terminal);
+      const content = progressOf(terminal, "Sealing", size)(pieces);
+      const sealed = await sealing(terminal, options, (agreed) =>
+        client.seal(content, { ...metadata, name: options.name ?? metadata.name }, agreed),
+      );
+      await output.write(piecesOf(sealed));
+    },
+  );
+
+  const open = program
+    .command("open")
+    .description("open a .pseal file, offline if the keys are here")
+    .argument("<file>", 'the file, or "-" for standard input');
+  addOutputOptions(open).action(async (file: string, options: OutputOptions) => {
+    const output = outputTo(options);
+    const { metadata, sender } = await withSealedInput(file, (source) =>
+      openInto(connect(terminal), terminal, source, output),
+    );
+    terminal.note(`Opened ${JSON.stringify(metadata.name)}. Sender: ${describeSender(sender)}.`);
+  });
+
+  program
+    .command("inspect")
+    .description("check a .pseal file, and show its policy, sender and size; needs no keys")
+    .argument("<file>", 'the file, or "-" for standard input')
+    .action(async (file: string) => {
+      const { policy, sender, size, sealed, stale, format } = await withSealedInput(file, (source) =>
+        connect(terminal).inspect(source),
+      );
+      const report = {
+        policy: policy && print(policy),
+        sender: sender.verified ? sender.id : null,
+        vouchedBy: sender.verified ? sender.vouchedBy : null,
+        deviceRemoved: sender.verified && sender.deviceRemoved,
+        size,
+        sealed: new Date(sealed).toISOString(),
+        stale,
+        format,
+      };
+      terminal.result(report, () =>
+        terminal.table([
+          ["Policy", report.policy ?? "private"],
+          ["Opens for", policy ? explain(policy) : "Its owner alone."],
+          ["Sender", describeSender(sender)],
+          ["Size", `${formatSize(size)} (${size} bytes)`],
+          ["Sealed", `${report.sealed}${stale ? ", before a removal" : ""}`],
+        ]),
+      );
+    });
+}

@@ -1,0 +1,81 @@
+import { existsSync, lstatSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import {
+  type Bytes,
+  DirectoryNames,
+  type FolderContents,
+  PolysealError,
+  present,
+  type StoredEntry,
+} from "@polyseal/client";
+import { alreadyExists, type OutputOptions, putInPlace, writeNew } from "./output.ts";
+import { withTemporary } from "./temporary.ts";
+
+interface Planned {
+  item: StoredEntry;
+  /** Relative to the output, and made of safe names only. */
+  path: string;
+}
+
+/** Gives each item a path of its own. A folder comes before what it holds. */
+function plan(items: FolderContents["items"], suffix: string): Planned[] {
+  const folders = new Map([["", { path: "", names: new DirectoryNames() }]]);
+  return items
+    .toSorted((a, b) => a.within.length - b.within.length)
+    .map((item) => {
+      const { id, kind, name } = item.entry;
+      const folder = present(folders.get(item.within.at(-1) ?? ""));
+      const path = join(folder.path, folder.names.take(kind === "file" ? name + suffix : name));
+      if (kind === "folder") folders.set(id, { path, names: new DirectoryNames() });
+      return { item, path };
+    });
+}
+
+function checkRoom(planned: Planned[], output: string, force: boolean): void {
+  for (const { item, path } of planned) {
+    const target = join(output, path);
+    // Not following links keeps everything inside the output.
+    const existing = lstatSync(target, { throwIfNoEntry: false });
+    if (existing && existing.isDirectory() !== (item.entry.kind === "folder")) {
+      throw new PolysealError("output-exists", `${target} is in the way of a ${item.entry.kind} of that name.`);
+    }
+    if (existing && item.entry.kind === "file" && !force) throw alreadyExists(target);
+  }
+}
+
+/** Writes a folder's contents directly into the output. Nothing appears there until every file has been checked. */
+export async function writeFolder(
+  items: FolderContents["items"],
+  { output, force = false, sealed }: OutputOptions & { sealed?: boolean },
+  read: (item: StoredEntry) => AsyncIterable<Bytes>,
+): Promise<void> {
+  const existing = statSync(output, { throwIfNoEntry: false });
+  if (output === "-" || (existing && !existing.isDirectory())) {
+    throw new PolysealError(
+      "bad-input",
+      `That id is a folder's, so the output must be a folder, and ${output} is not one.`,
+    );
+  }
+  const beside = dirname(resolve(output));
+  if (!existsSync(beside))
+    throw new PolysealError("bad-input", `Cannot write ${output}: there is no folder ${beside}.`);
+  const planned = plan(items, sealed ? ".pseal" : "");
+  checkRoom(planned, output, force);
+
+  await withTemporary(existing ? output : beside, async (staging) => {
+    mkdirSync(staging);
+    for (const { item, path } of planned) {
+      if (item.entry.kind === "folder") mkdirSync(join(staging, path));
+      else {
+        await writeNew(join(staging, path), read(item)).catch((error: unknown) => {
+          throw error instanceof PolysealError ? new PolysealError(error.code, `${path}: ${error.message}`) : error;
+        });
+      }
+    }
+    if (!existing) return renameSync(staging, output);
+    for (const { item, path } of planned) {
+      if (item.entry.kind === "folder") mkdirSync(join(output, path), { recursive: true });
+      else putInPlace(join(staging, path), join(output, path), force);
+    }
+  });
+}

@@ -1,0 +1,69 @@
+import { accessSync, constants, createReadStream, readdirSync, type Stats, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { type Bytes, checkFileSize, type Metadata, type Outgoing, PolysealError, type Source } from "@polyseal/client";
+import { fileSource } from "@polyseal/client/node";
+import mime from "mime/lite";
+import { writeNew } from "./output.ts";
+import { withTemporary } from "./temporary.ts";
+
+function metadataOf(path: string, stats: Stats): Metadata {
+  const name = basename(resolve(path)) || "root";
+  return { name, type: (stats.isFile() && mime.getType(name)) || "", modified: stats.mtimeMs };
+}
+
+/** A regular file as a source, or else the pipe that the path names. */
+function openInput(path: string): { metadata: Metadata } & ({ source: Source } | { pipe: AsyncIterable<Bytes> }) {
+  if (path === "-") return { metadata: { name: "stdin", type: "", modified: Date.now() }, pipe: process.stdin };
+  const stats = statSync(path);
+  if (stats.isDirectory())
+    throw new PolysealError("bad-input", `${path} is a folder, and this command takes one file.`);
+  accessSync(path, constants.R_OK);
+  const metadata = metadataOf(path, stats);
+  // Files under /proc state a size of 0, and have content all the same.
+  return stats.isFile() && stats.size > 0
+    ? { metadata, source: fileSource(path, stats) }
+    : { metadata, pipe: createReadStream(path) };
+}
+
+/** Content to seal, read once from start to end. */
+export function readContent(path: string): { metadata: Metadata; size?: number; pieces: AsyncIterable<Bytes> } {
+  const input = openInput(path);
+  if ("pipe" in input) return { metadata: input.metadata, pieces: input.pipe };
+  const { metadata, source } = input;
+  checkFileSize(source.size);
+  async function* pieces(): AsyncGenerator<Bytes> {
+    yield* source.read(0, source.size);
+    await source.checkUnchanged?.();
+  }
+  return { metadata, size: source.size, pieces: pieces() };
+}
+
+/** Keeps sealed bytes in a temporary file while `work` runs: the seal and the hashes come last, and are read first. */
+export function withSpooled<T>(pieces: AsyncIterable<Bytes>, work: (source: Source) => Promise<T>): Promise<T> {
+  return withTemporary(tmpdir(), async (path) => {
+    await writeNew(path, pieces, 0o600);
+    return work(fileSource(path, statSync(path)));
+  });
+}
+
+export function withSealedInput<T>(path: string, work: (source: Source) => Promise<T>): Promise<T> {
+  const input = openInput(path);
+  return "pipe" in input ? withSpooled(input.pipe, work) : work(input.source);
+}
+
+/** A file, or a folder with all below it. A link inside a folder is not followed: it could lead to anything. */
+export function readTree(path: string, warn: (message: string) => void): Outgoing {
+  const stats = statSync(path);
+  const metadata = metadataOf(path, stats);
+  accessSync(path, constants.R_OK);
+  if (stats.isFile()) return { metadata, source: fileSource(path, stats) };
+  if (!stats.isDirectory()) throw new PolysealError("bad-input", `${path} is neither a file nor a folder.`);
+  const children = readdirSync(path, { withFileTypes: true }).flatMap((child) => {
+    const childPath = join(path, child.name);
+    if (child.isFile() || child.isDirectory()) return [readTree(childPath, warn)];
+    warn(`Left out ${childPath}: it is ${child.isSymbolicLink() ? "a symbolic link" : "not a regular file"}.`);
+    return [];
+  });
+  return { metadata, children };
+}

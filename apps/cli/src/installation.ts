@@ -1,0 +1,9 @@
+import { fileURLToPath } from "node:url";
+
+// Every module ends up in a bundle directly under dist/.
+const inDist = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+export const PROGRAM = inDist("./main.js");
+export const WEB_APP = inDist("./web/app");
+/** A separate build, so that a normal server has none of the demo's code to serve. */
+export const DEMO_WEB_APP = inDist("./web/demo");

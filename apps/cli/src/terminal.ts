@@ -1,0 +1,93 @@
+import { createInterface } from "node:readline/promises";
+import { displayText, formatSize } from "@polyseal/client";
+
+const safe = (text: string): string => text.split("\n").map(displayText).join("\n");
+
+/** JSON leaves some terminal controls and all direction marks as they are. Escaped, they parse to the same text. */
+function toJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Results go to standard output, and all else to standard error. Nobody else's text reaches either unescaped. */
+export class Terminal {
+  readonly json: boolean;
+  /** Held back under --json, so that standard error is one JSON value. */
+  readonly #warnings: string[] = [];
+  #progressShown = 0;
+
+  constructor(json: boolean) {
+    this.json = json;
+  }
+
+  line(text: string): void {
+    this.#clearProgress();
+    process.stdout.write(`${displayText(text)}\n`);
+  }
+
+  /** Prints the value under --json, and otherwise calls `asText`. */
+  result(value: unknown, asText: () => void): void {
+    if (this.json) process.stdout.write(`${toJson(value, 2)}\n`);
+    else asText();
+  }
+
+  table(rows: readonly (readonly string[])[]): void {
+    const cells = rows.map((row) => row.map(displayText));
+    const widths: number[] = [];
+    for (const row of cells)
+      for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+    for (const row of cells)
+      this.line(
+        row
+          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .join("  ")
+          .trimEnd(),
+      );
+  }
+
+  /** For a person reading along. Scripts get none under --json. */
+  note(text: string): void {
+    this.#clearProgress();
+    if (!this.json) process.stderr.write(`${safe(text)}\n`);
+  }
+
+  warn(text: string): void {
+    if (this.json) this.#warnings.push(text);
+    else this.note(`warning: ${text}`);
+  }
+
+  progress(verb: string, done: number, total: number): void {
+    if (this.json || !process.stderr.isTTY || Date.now() - this.#progressShown < 100) return;
+    this.#progressShown = Date.now();
+    process.stderr.write(
+      `\r\u001b[K${verb} ${formatSize(done)} of ${formatSize(total)} (${Math.floor((100 * done) / (total || 1))}%)`,
+    );
+  }
+
+  /** False at once if there is no terminal to ask on. */
+  async confirm(question: string): Promise<boolean> {
+    if (this.json || !process.stdin.isTTY || !process.stderr.isTTY) return false;
+    const prompt = createInterface({ input: process.stdin, output: process.stderr });
+    const answer = await prompt.question(`${safe(question)} [y/N] `).catch(() => "");
+    prompt.close();
+    return /^y(es)?$/i.test(answer.trim());
+  }
+
+  /** The last call of a run. */
+  finish(error?: { code: string; message: string; hint?: string }): void {
+    this.#clearProgress();
+    const warnings = this.#warnings.length > 0 ? { warnings: this.#warnings } : undefined;
+    if (!this.json) {
+      if (error) this.note(`polyseal: ${error.message}${error.hint ? `\n${error.hint}` : ""}`);
+    } else if (error || warnings) {
+      process.stderr.write(`${toJson({ code: error?.code, message: error?.message, ...warnings })}\n`);
+    }
+  }
+
+  #clearProgress(): void {
+    if (this.#progressShown) process.stderr.write("\r\u001b[K");
+    this.#progressShown = 0;
+  }
+}

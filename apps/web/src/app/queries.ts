@@ -1,0 +1,38 @@
+import { type Listing, type Profile, present } from "@polyseal/client";
+import { type Holder, holderOf } from "@polyseal/policy";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import { useSession } from "./session.ts";
+
+export function useProfileQuery(): UseQueryResult<Profile> {
+  const { vault } = useSession();
+  return useQuery({ queryKey: ["profile"], queryFn: () => vault.profile() });
+}
+
+/** For screens under `App`, which waits for the profile. */
+export const useProfile = (): Profile => present(useProfileQuery().data);
+
+export function useHolder(): Holder {
+  const { organisations } = useProfile();
+  return useMemo(() => holderOf(organisations.map(({ name, tokens }) => [name, tokens])), [organisations]);
+}
+
+/** A query that talks to servers. The SDK syncs on the way, so the profile is read again before the result shows. */
+export function useOnline<T>(key: readonly unknown[], ask: () => Promise<T>): UseQueryResult<T> {
+  const { queries } = useSession();
+  return useQuery({
+    queryKey: key,
+    queryFn: () => ask().finally(() => queries.invalidateQueries({ queryKey: ["profile"] })),
+  });
+}
+
+export function useListing(): UseQueryResult<Listing> {
+  const { vault } = useSession();
+  return useOnline(["listing"], () => vault.list());
+}
+
+/** Its data is what went wrong, by organisation. */
+export function useSync(): UseQueryResult<Record<string, string>> {
+  const { vault } = useSession();
+  return useOnline(["sync"], () => vault.sync());
+}

@@ -1,0 +1,121 @@
+import { displayText, listInWords, type Organisation } from "@polyseal/client";
+import { Building2, Check, Laptop, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useProfile, useSync } from "../app/queries.ts";
+import { InvitationForm } from "../enrolment/InvitationForm.tsx";
+import { formatDay } from "../ui/dates.ts";
+import { Modal } from "../ui/Modal.tsx";
+import { Callout, TechnicalDetails } from "../ui/states.tsx";
+
+function OrganisationCard({ organisation, problem }: { organisation: Organisation; problem?: string }): ReactNode {
+  const { home, device } = useProfile();
+  const { name, status, attributes, catalogue, devices } = organisation;
+  return (
+    <section className="card organisation" aria-label={name}>
+      <div className="row">
+        <span className="emblem small">
+          <Building2 aria-hidden />
+        </span>
+        <h2 className="grow">{name}</h2>
+        {status === "active" ? (
+          name === home && <span className="chip">Home</span>
+        ) : (
+          <span className="chip warning">{status === "suspended" ? "Suspended" : "Device removed"}</span>
+        )}
+      </div>
+      {problem && (
+        <Callout tone="warning">
+          {problem}
+          {status === "active" && " This is what it last said."}
+        </Callout>
+      )}
+      {status === "active" && (
+        <>
+          <ul className="facts">
+            <li>
+              <Check aria-hidden />
+              <span>
+                <strong>member</strong>
+                <small>Everyone in the organisation</small>
+              </span>
+            </li>
+            {attributes.map(({ name, value, until }) => (
+              <li key={`${name}\n${value}`}>
+                <Check aria-hidden />
+                <span>
+                  <strong>{displayText(value === null ? name : `${name}: ${value}`)}</strong>
+                  <small>
+                    {displayText(catalogue?.find((attribute) => attribute.name === name)?.description ?? "")}
+                    {until !== null && ` (until ${formatDay(until - 1)})`}
+                  </small>
+                </span>
+              </li>
+            ))}
+          </ul>
+          <h3>Devices</h3>
+          <ul className="facts devices">
+            {devices.map(({ id, label, enrolled }) => (
+              <li key={id}>
+                <Laptop aria-hidden />
+                <span>
+                  {displayText(label) || "A device"}
+                  <small>
+                    {id === device && "This device · "}added {formatDay(enrolled)}
+                  </small>
+                </span>
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+      <TechnicalDetails
+        facts={{ Server: organisation.url, Fingerprint: organisation.fingerprint, "This device": device }}
+      />
+    </section>
+  );
+}
+
+export function MyAttributes(): ReactNode {
+  const { id, organisations } = useProfile();
+  const problems = new Map(Object.entries(useSync().data ?? {}));
+  const [isConnecting, setIsConnecting] = useState(false);
+  const others = organisations.filter(({ status }) => status === "trusted").map(({ name }) => name);
+  return (
+    <div className="page">
+      <title>My attributes · Polyseal</title>
+      <div className="page-head">
+        <h1>My attributes</h1>
+        <button type="button" className="button primary" onClick={() => setIsConnecting(true)}>
+          <Plus aria-hidden /> Connect another organisation
+        </button>
+      </div>
+      <p className="lead">
+        What each organisation says about <strong>{id}</strong>. Together, these decide which files you can open.
+      </p>
+      <div className="cards">
+        {organisations
+          .filter(({ status }) => status !== "trusted")
+          .map((organisation) => (
+            <OrganisationCard
+              key={organisation.name}
+              organisation={organisation}
+              problem={problems.get(organisation.name)}
+            />
+          ))}
+      </div>
+      {others.length > 0 && (
+        <p className="aside">You can also share with people at {listInWords(others)}, without joining.</p>
+      )}
+      {isConnecting && (
+        <Modal title="Connect another organisation" onClose={() => setIsConnecting(false)}>
+          <div className="dialog-body">
+            <p>
+              Ask its admin for an invitation made out to <strong>{id}</strong>, and paste it here.
+            </p>
+            <InvitationForm />
+          </div>
+        </Modal>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import type { Remote } from "comlink";
+import { type Session, startSession } from "../app/session.ts";
+import type { Attempt, DemoVault } from "./worker.ts";
+
+export interface Person {
+  id: string;
+  name: string;
+  role: string;
+  /** The home organisation comes first. */
+  organisations: string[];
+}
+
+interface Description {
+  /** Differs for each fresh demo, so that keyrings left by an earlier one are not taken up. */
+  instance: string;
+  people: Person[];
+  tourFile: string;
+}
+
+export async function askDemo(path: string, body?: object): Promise<Response> {
+  const init = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`/demo/${path}`, init).catch(() => undefined);
+  if (!response?.ok) throw new Error("The demo's servers did not answer. Are they still running?");
+  return response;
+}
+
+/** The sample people. Each has a real keyring, in an IndexedDB database and a worker of their own. */
+export class Cast {
+  readonly people: Person[];
+  readonly tourFile: string;
+  readonly #instance: string;
+  readonly #sessions = new Map<string, Session>();
+
+  private constructor({ instance, people, tourFile }: Description) {
+    this.#instance = instance;
+    this.people = people;
+    this.tourFile = tourFile;
+  }
+
+  static async load(): Promise<Cast> {
+    return new Cast((await (await askDemo("cast")).json()) as Description);
+  }
+
+  /** The first person if nobody has that name. */
+  named(name: string | null): Person {
+    const person = this.people.find((candidate) => candidate.name === name) ?? this.people[0];
+    if (!person) throw new Error("The demo has no sample people.");
+    return person;
+  }
+
+  /** Enrols the person on first use, through invitations that only the demo hands out. */
+  async sessionOf(person: Person): Promise<Session> {
+    const name = this.#databaseOf(person);
+    const session =
+      this.#sessions.get(name) ??
+      startSession(new Worker(new URL("./worker.ts", import.meta.url), { type: "module", name }));
+    this.#sessions.set(name, session);
+    const { organisations } = await session.vault.profile();
+    for (const organisation of person.organisations) {
+      if (organisations.some((known) => known.name === organisation && known.status !== "trusted")) continue;
+      const { link } = (await (await askDemo("invitation", { id: person.id, organisation })).json()) as {
+        link: string;
+      };
+      await session.vault.join(link);
+    }
+    return session;
+  }
+
+  /** Tries a sealed file as `name`, with the keys of `lender` too if one is given. Both fetch their latest keys first. */
+  async attempt(file: Blob, name: string, lender?: string): Promise<Attempt> {
+    if (lender) await (await this.sessionOf(this.named(lender))).vault.sync();
+    const vault = (await this.sessionOf(this.named(name))).vault as Remote<DemoVault>;
+    await vault.sync();
+    return vault.attempt(file, lender && this.#databaseOf(this.named(lender)));
+  }
+
+  #databaseOf({ id }: Person): string {
+    return `polyseal-demo-${this.#instance}-${id}`;
+  }
+}

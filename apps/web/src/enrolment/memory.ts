@@ -1,0 +1,21 @@
+// The little that is kept outside the keyring. None of it is secret, and all of it may be lost.
+
+const ENROLLED = "polyseal.enrolled";
+const DESTINATION = "polyseal.destination";
+const DESTINATION_LIFETIME = 24 * 3600_000;
+
+export const noteEnrolled = (): void => localStorage.setItem(ENROLLED, "yes");
+
+/** True with an empty keyring means that the browser has cleared it. */
+export const wasEnrolled = (): boolean => localStorage.getItem(ENROLLED) !== null;
+
+/** A file that someone could not open yet. The invitation often arrives later, and opens in another tab. */
+export function rememberFile(id: string): void {
+  localStorage.setItem(DESTINATION, `${id} ${Date.now()}`);
+}
+
+export function takeRememberedFile(): string | undefined {
+  const [id, time] = localStorage.getItem(DESTINATION)?.split(" ") ?? [];
+  localStorage.removeItem(DESTINATION);
+  return Date.now() - Number(time) < DESTINATION_LIFETIME ? id : undefined;
+}

@@ -1,0 +1,29 @@
+import {
+  File,
+  FileArchive,
+  FileAudio,
+  FileImage,
+  FileSpreadsheet,
+  FileText,
+  FileVideo,
+  Folder,
+  type LucideIcon,
+  Presentation,
+} from "lucide-react";
+import type { ReactNode } from "react";
+
+const ICONS: [RegExp, LucideIcon][] = [
+  [/^image\//, FileImage],
+  [/^audio\//, FileAudio],
+  [/^video\//, FileVideo],
+  [/csv|spreadsheet|excel|\.(xlsx?|ods)$/, FileSpreadsheet],
+  [/presentation|powerpoint|\.(pptx?|odp)$/, Presentation],
+  [/zip|compressed|x-tar|\.(7z|gz|tar)$/, FileArchive],
+  [/^text\/|pdf|word|\.(docx?|odt|md)$/, FileText],
+];
+
+export function FileIcon({ name, type, kind }: { name: string; type: string; kind?: "file" | "folder" }): ReactNode {
+  const clues = `${type} ${/\.\w+$/.exec(name)?.[0] ?? ""}`.toLowerCase();
+  const Icon = kind === "folder" ? Folder : (ICONS.find(([sign]) => sign.test(clues))?.[1] ?? File);
+  return <Icon className={`file-icon ${kind ?? "file"}`} aria-hidden />;
+}

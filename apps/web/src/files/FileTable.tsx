@@ -1,0 +1,153 @@
+import { displayText, formatSize, type ListedEntry } from "@polyseal/client";
+import { ArrowDown, ArrowUp, Download, History } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link } from "react-router";
+import { useSession } from "../app/session.ts";
+import { PolicyChips } from "../policy/PolicyChips.tsx";
+import { formatRecent } from "../ui/dates.ts";
+import { CopyLink } from "./CopyLink.tsx";
+import { FileIcon } from "./FileIcon.tsx";
+
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+const ORDERS = {
+  name: (a, b) => collator.compare(a.name, b.name),
+  sender: (a, b) => collator.compare(a.sender.id, b.sender.id),
+  size: (a, b) => a.size - b.size,
+  date: (a, b) => a.stored - b.stored,
+} satisfies Record<string, (a: ListedEntry, b: ListedEntry) => number>;
+
+type Column = keyof typeof ORDERS;
+
+function Row({
+  entry,
+  isSelected,
+  onSelect,
+}: {
+  entry: ListedEntry;
+  isSelected: boolean;
+  onSelect: () => void;
+}): ReactNode {
+  const { transfers } = useSession();
+  const { id, kind, sender, isMine } = entry;
+  const name = displayText(entry.name);
+  return (
+    <tr className={isSelected ? "selected" : undefined}>
+      <td className="select">
+        {kind === "file" && (
+          <input type="checkbox" aria-label={`Select ${name}`} checked={isSelected} onChange={onSelect} />
+        )}
+      </td>
+      <td className="name">
+        <div className="row">
+          <Link to={`/${kind}/${id}`} title={name}>
+            <FileIcon {...entry} />
+            <bdi>{name}</bdi>
+          </Link>
+          {isMine && entry.stale && (
+            <History className="quiet" role="img" aria-label="Sealed before a removal">
+              <title>Sealed before a removal</title>
+            </History>
+          )}
+        </div>
+      </td>
+      <td className="sender">
+        <span title={sender.id}>{isMine ? "Me" : sender.id}</span>
+        <small>
+          {sender.deviceRemoved && "removed device, "}vouched for by {sender.vouchedBy}
+        </small>
+      </td>
+      <td className="policy">
+        <PolicyChips policy={entry.policy} />
+      </td>
+      <td className="size">{kind === "file" && formatSize(entry.size)}</td>
+      <td className="date">{formatRecent(entry.stored)}</td>
+      <td className="actions">
+        <CopyLink id={id} name={name} compact />
+        {kind === "file" && (
+          <button
+            type="button"
+            className="icon-button"
+            aria-label={`Download ${name}`}
+            title="Download"
+            onClick={() => transfers.download(entry)}
+          >
+            <Download aria-hidden />
+          </button>
+        )}
+      </td>
+    </tr>
+  );
+}
+
+export function FileTable({ entries, label }: { entries: ListedEntry[]; label: string }): ReactNode {
+  const { transfers } = useSession();
+  const [order, setOrder] = useState<{ column: Column; sign: 1 | -1 }>({ column: "date", sign: -1 });
+  const [picked, setPicked] = useState<ReadonlySet<string>>(new Set());
+  const rows = entries.toSorted(
+    (a, b) => Number(b.kind === "folder") - Number(a.kind === "folder") || order.sign * ORDERS[order.column](a, b),
+  );
+  const files = rows.filter(({ kind }) => kind === "file");
+  const selected = files.filter(({ id }) => picked.has(id));
+  const isAll = files.length > 0 && selected.length === files.length;
+
+  const toggle = (id: string): void =>
+    setPicked(new Set(picked.has(id) ? [...picked].filter((other) => other !== id) : [...picked, id]));
+  const downloadSelected = (): void => {
+    for (const entry of selected) transfers.download(entry);
+    setPicked(new Set());
+  };
+  const heading = (column: Column, text: string): ReactNode => {
+    const sign = order.column === column ? order.sign : undefined;
+    return (
+      <th className={column} aria-sort={sign && (sign === 1 ? "ascending" : "descending")}>
+        <button type="button" onClick={() => setOrder({ column, sign: sign === 1 ? -1 : 1 })}>
+          {text} {sign && (sign === 1 ? <ArrowUp aria-hidden /> : <ArrowDown aria-hidden />)}
+        </button>
+      </th>
+    );
+  };
+
+  return (
+    <>
+      <table className="files" aria-label={label}>
+        <thead>
+          <tr>
+            <th className="select">
+              <input
+                type="checkbox"
+                aria-label="Select all files"
+                checked={isAll}
+                onChange={() => setPicked(new Set(isAll ? [] : files.map(({ id }) => id)))}
+              />
+            </th>
+            {heading("name", "Name")}
+            {heading("sender", "Sender")}
+            <th className="policy">Who can open it</th>
+            {heading("size", "Size")}
+            {heading("date", "Added")}
+            <th className="actions">
+              <span className="unseen">Actions</span>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((entry) => (
+            <Row key={entry.id} entry={entry} isSelected={picked.has(entry.id)} onSelect={() => toggle(entry.id)} />
+          ))}
+        </tbody>
+      </table>
+      {selected.length > 0 && (
+        <div className="selection">
+          <strong>{selected.length} selected</strong>
+          <button type="button" className="button small primary" onClick={downloadSelected}>
+            <Download aria-hidden /> Download
+          </button>
+          <button type="button" className="button small" onClick={() => setPicked(new Set())}>
+            Clear
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { explain, isGate, leaves, type ResolvedPolicy, type Term, type Tree } from "@polyseal/policy";
+import { Lock } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+
+const MAX_CHIPS = 4;
+const SIGNS = { "=": ":", "<": " <", "<=": " ≤", ">": " >", ">=": " ≥" };
+
+/** An organisation's name is cut to its first part only where that could not be taken for another in the same policy. */
+function Chips({
+  node,
+  shorten,
+  isInner,
+}: {
+  node: Tree<Term>;
+  shorten: (name: string) => string;
+  isInner?: boolean;
+}): ReactNode {
+  if (!isGate(node)) {
+    const { name, op, value, authority } = node;
+    return (
+      <span className="chip">
+        <bdi>{name === "person" ? value : op ? `${name}${SIGNS[op]} ${value}` : name}</bdi>
+        <span className="quiet">{shorten(authority)}</span>
+      </span>
+    );
+  }
+  const isBracketed = isInner || node.kind === "threshold";
+  return (
+    <>
+      {isBracketed && <span>{node.kind === "threshold" && `${node.k} of `}(</span>}
+      {Object.entries(node.children).map(([place, child]) => (
+        <Fragment key={place}>
+          {place !== "0" && node.kind !== "threshold" && <span>{node.kind}</span>}
+          <Chips node={child} shorten={shorten} isInner />
+        </Fragment>
+      ))}
+      {isBracketed && <span>)</span>}
+    </>
+  );
+}
+
+export function PolicyChips({ policy }: { policy: ResolvedPolicy | null }): ReactNode {
+  if (!policy)
+    return (
+      <div className="chips">
+        <span className="chip">
+          <Lock aria-hidden /> Only me
+        </span>
+      </div>
+    );
+  const terms = leaves(policy);
+  const head = (name: string): string => name.split(".")[0] ?? name;
+  const shorten = (name: string): string =>
+    terms.some(({ authority }) => authority !== name && head(authority) === head(name)) ? name : head(name);
+  return (
+    <div className="chips" title={explain(policy)}>
+      {terms.length > MAX_CHIPS ? (
+        <span className="chip">{terms.length} conditions</span>
+      ) : (
+        <Chips node={policy} shorten={shorten} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { describeAttribute, type ResolvedPolicy, type Ticked, tick } from "@polyseal/policy";
+import { Circle, CircleCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { useHolder } from "../app/queries.ts";
+
+/** Siblings have no identity but their place, and never move. */
+const withPlaces = (nodes: Ticked[]): [string, Ticked][] => Object.entries(nodes);
+
+function Node({ node }: { node: Ticked }): ReactNode {
+  const Mark = node.met ? CircleCheck : Circle;
+  return (
+    <li className={node.used ? "met used" : node.met ? "met" : undefined}>
+      <div>
+        <Mark role="img" aria-label={node.used ? "Lets you in" : node.met ? "You meet this" : "You do not meet this"} />
+        {"term" in node ? (
+          <span>
+            <strong>{describeAttribute(node.term)}</strong> <span className="quiet">from {node.term.authority}</span>
+          </span>
+        ) : (
+          <span>{node.kind === "and" ? "All of" : node.kind === "or" ? "Any of" : `At least ${node.needed} of`}</span>
+        )}
+      </div>
+      {"children" in node && (
+        <ul>
+          {withPlaces(node.children).map(([place, child]) => (
+            <Node key={place} node={child} />
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+/** The policy, ticked where this person qualifies. The branch that lets them in stands out. */
+export function PolicyTree({ policy }: { policy: ResolvedPolicy }): ReactNode {
+  return (
+    <ul className="tree" aria-label="Policy">
+      <Node node={tick(policy, useHolder())} />
+    </ul>
+  );
+}

@@ -1,0 +1,29 @@
+import { X } from "lucide-react";
+import type { ReactNode } from "react";
+import { Modal as AriaModal, Dialog, Heading, ModalOverlay } from "react-aria-components";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+/** A click outside does not close it: that would throw away a policy half built. */
+export function Modal({ title, onClose, wide, children }: Props): ReactNode {
+  return (
+    <ModalOverlay className="overlay" isOpen onOpenChange={onClose}>
+      <AriaModal className={wide ? "modal wide" : "modal"}>
+        <Dialog className="dialog">
+          <div className="dialog-head">
+            <Heading slot="title">{title}</Heading>
+            <button type="button" className="icon-button" aria-label="Close" onClick={onClose}>
+              <X aria-hidden />
+            </button>
+          </div>
+          {children}
+        </Dialog>
+      </AriaModal>
+    </ModalOverlay>
+  );
+}

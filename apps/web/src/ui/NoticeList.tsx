@@ -1,0 +1,21 @@
+import { CircleCheck, TriangleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { useObserved } from "../app/observable.ts";
+import { useSession } from "../app/session.ts";
+
+export function NoticeList(): ReactNode {
+  const { notices } = useSession();
+  return (
+    <div className="notices" role="status">
+      {useObserved(notices).map(({ message, tone }) => (
+        <div className="notice" key={message}>
+          {tone === "done" ? <CircleCheck aria-hidden /> : <TriangleAlert aria-hidden />}
+          <span>{message}</span>
+          <button type="button" className="icon-button" aria-label="Dismiss" onClick={() => notices.dismiss(message)}>
+            <X aria-hidden />
+          </button>
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { present } from "@polyseal/primitives";
+import { loadCurve } from "@polyseal/wasm";
+import { type Cost, measureCapsules } from "./capsules.ts";
+import { measureLargeFile } from "./large-file.ts";
+
+function printTable(rows: (string | number)[][]): void {
+  for (const row of rows) console.log(row.map((cell, column) => String(cell).padStart(column === 0 ? 7 : 24)).join(""));
+}
+
+async function main(): Promise<void> {
+  const { values } = parseArgs({
+    options: { program: { type: "string" }, quick: { type: "boolean" }, json: { type: "boolean" } },
+  });
+  const machine = `Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}`;
+  const [rounds, mib] = values.quick ? [5, 128] : [21, 1024];
+  await loadCurve();
+  const capsules = measureCapsules([1, 4, 12, 100], rounds);
+  const file = await measureLargeFile(present(values.program), mib);
+  if (values.json) return console.log(JSON.stringify({ machine, capsules, file: { mib, costs: file } }, null, 2));
+
+  const cell = ({ ms, pairings }: Cost): string => `${ms.toFixed(1)} ms = ${pairings.toFixed(1).padStart(5)} P`;
+  console.log(
+    `${machine}\n\n"and" policies over two authorities, warm, median of ${rounds}. P is one pairing, timed in the same rounds.`,
+  );
+  printTable([
+    ["Rows", "P", "Issue keys", "Seal", "Open, with its check"],
+    ...capsules.map(({ rows, pairingMs, issue, seal, open }) => [
+      rows,
+      `${pairingMs.toFixed(2)} ms`,
+      cell(issue),
+      cell(seal),
+      cell(open),
+    ]),
+  ]);
+  console.log(`\nA file of ${mib} MiB on the command line, file to file, start-up included.`);
+  printTable([
+    ["", "Time", "Rate", "Peak memory"],
+    ...file.map(({ command, seconds, mibPerSecond, peakMib }) => [
+      command,
+      `${seconds.toFixed(2)} s`,
+      `${mibPerSecond.toFixed(0)} MiB/s`,
+      `${peakMib.toFixed(0)} MiB`,
+    ]),
+  ]);
+}
+
+void main();

@@ -1,0 +1,1 @@
+export { BrowserProfile } from "./profile/browser-store.ts";

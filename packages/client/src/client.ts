@@ -1,0 +1,110 @@
+import { type Metadata, piecesOf, type Source } from "@polyseal/envelope";
+import { authoritiesOf, type Condition, check, parse, type Term, type Tree } from "@polyseal/policy";
+import type { Bytes, PolysealError } from "@polyseal/primitives";
+import { type Partner, parseItemId } from "@polyseal/protocol";
+import { type ClientOptions, Device } from "./device.ts";
+import { type FolderContents, folderContents, get, type StoredEntry } from "./drive/download.ts";
+import { type Listing, list } from "./drive/list.ts";
+import { type Outgoing, type PutOptions, put, type Stored } from "./drive/put.ts";
+import { StorageConnection } from "./drive/storage.ts";
+import type { ProfileStore } from "./profile/store.ts";
+import { type Profile, summarise } from "./profile/summary.ts";
+import { cataloguesOf, type PolicyOptions } from "./sealing/audience.ts";
+import { type Inspection, inspect, type Opened, open, seal } from "./sealing/local.ts";
+import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
+import { trust } from "./trust/pins.ts";
+import { sync } from "./trust/sync.ts";
+
+export interface SyncProblem {
+  authority: string;
+  error: PolysealError;
+}
+
+export interface TrustOptions {
+  /** The fingerprint, as the user confirmed it. Needed after a failure with `needs-confirmation`. */
+  confirmed?: string;
+}
+
+/** One device. Every method fails with a `PolysealError`, whose code says why. */
+export class Polyseal {
+  readonly #device: Device;
+
+  constructor(store: ProfileStore, options: ClientOptions = {}) {
+    this.#device = new Device(store, options);
+  }
+
+  /** What the device last heard. It asks no server. */
+  profile(): Promise<Profile> {
+    return summarise(this.#device);
+  }
+
+  /** Shows whom an invitation is for, and from whom, without spending it. */
+  previewInvitation(link: string): Promise<InvitationPreview> {
+    return previewInvitation(this.#device, link);
+  }
+
+  /** Enrols this device and fetches its keys. The first authority joined is the home; a link for another ID is refused. */
+  async join(link: string, { confirmed }: TrustOptions = {}): Promise<{ id: string; authority: string }> {
+    const joined = await enrol(this.#device, link, confirmed);
+    for (const { authority, error } of await this.sync()) this.#device.warn(`${authority}: ${error.message}`);
+    return joined;
+  }
+
+  /** Pins an authority by its `URL#fingerprint`, so that files can be sealed to it, without enrolling. */
+  trust(address: string, { confirmed }: TrustOptions = {}): Promise<Partner> {
+    return trust(this.#device, address, confirmed);
+  }
+
+  /** Fetches descriptors, credentials and keys from every authority that answers, and lists those where it failed. */
+  async sync(): Promise<SyncProblem[]> {
+    return [...(await sync(this.#device))].map(([authority, error]) => ({ authority, error }));
+  }
+
+  /** Resolves policy text against each catalogue that the device has, and checks only the syntax for the rest. */
+  async checkPolicy(text: string, options: Pick<PolicyOptions, "allowUnknown"> = {}): Promise<Tree<Term | Condition>> {
+    await sync(this.#device, authoritiesOf(parse(text)));
+    return check(text, cataloguesOf(await this.#device.keyring()), options);
+  }
+
+  /** Gives a `.pseal` file. It needs no storage, and no enrolment: the sender is then unverified. */
+  seal(
+    content: ReadableStream<Bytes> | AsyncIterable<Bytes>,
+    metadata: Metadata,
+    options: PolicyOptions = {},
+  ): Promise<ReadableStream<Bytes>> {
+    return seal(this.#device, content instanceof ReadableStream ? piecesOf(content) : content, metadata, options);
+  }
+
+  /** Opens a `.pseal` file, offline if the keys are here. Fails with `no-access`, or with a code of the damaged kind. */
+  open(source: Source): Promise<Opened> {
+    return open(this.#device, source);
+  }
+
+  /** Checks all of a `.pseal` file against its sender's signature. It needs no keys. */
+  inspect(source: Source): Promise<Inspection> {
+    return inspect(this.#device, source);
+  }
+
+  /** Seals and uploads files and folders. Gives each that was stored, folders included. */
+  put(items: readonly Outgoing[], options: PutOptions = {}): Promise<Stored[]> {
+    return put(this.#device, items, options);
+  }
+
+  /** This person's own files and folders, and those shared with them. */
+  async list(): Promise<Listing> {
+    const { entries, unreadable } = await list(this.#device, await StorageConnection.open(this.#device));
+    return { entries, unreadable };
+  }
+
+  /** One file or folder, by its id or its link. Fails with `no-access`, naming what is missing, or with `not-found`. */
+  async get(idOrLink: string, { version }: { version?: number } = {}): Promise<StoredEntry> {
+    const id = parseItemId(idOrLink);
+    return get(this.#device, await StorageConnection.open(this.#device), id, version);
+  }
+
+  /** Whatever the folder's owner signed into it, at any depth. */
+  async folderContents(idOrLink: string): Promise<FolderContents> {
+    const id = parseItemId(idOrLink);
+    return folderContents(this.#device, await StorageConnection.open(this.#device), id);
+  }
+}

@@ -1,0 +1,82 @@
+import { generateFileKey } from "@polyseal/envelope";
+import { type Bytes, bytesSchema, concat, equalBytes, PolysealError } from "@polyseal/primitives";
+import { firstSealedSchema, HASH_SIZE, idSchema } from "@polyseal/protocol";
+import * as z from "zod";
+import { ProfileRecord } from "../profile/record.ts";
+import type { ProfileStore } from "../profile/store.ts";
+
+/** Hashes are stored in pages, so that recording one does not rewrite all of a huge file's. */
+const PAGE_HASHES = 1024;
+
+const stateSchema = z.strictObject({
+  fileKey: bytesSchema(32),
+  upload: idSchema.nullable(),
+  /** Set before the first header is sent. */
+  firstSealed: firstSealedSchema.nullable(),
+});
+type State = z.infer<typeof stateSchema>;
+
+/** Where a journal is kept, if the upload is to outlive this process. */
+export interface JournalPlace {
+  store: ProfileStore;
+  prefix: string;
+}
+
+/**
+ * What one upload has committed itself to. A resumed upload encrypts a chunk again under the same nonce, which is safe
+ * only if the result is the same. So each chunk's hash is recorded before any of the chunk is sent.
+ */
+export class Journal {
+  state: State = { fileKey: generateFileKey(), upload: null, firstSealed: null };
+  readonly hashes: Bytes[] = [];
+  readonly #place: JournalPlace | undefined;
+
+  private constructor(place: JournalPlace | undefined) {
+    this.#place = place;
+  }
+
+  /** Picks up what an earlier run left, or starts under a new key. */
+  static async open(place: JournalPlace | undefined): Promise<Journal> {
+    const journal = new Journal(place);
+    journal.state = (await journal.#state()?.readOrCreate(() => journal.state)) ?? journal.state;
+    for (let page = 0; journal.hashes.length === page * PAGE_HASHES; page++) {
+      const bytes = await journal.#page(page)?.read();
+      if (!bytes) break;
+      for (let at = 0; at < bytes.length; at += HASH_SIZE) journal.hashes.push(bytes.subarray(at, at + HASH_SIZE));
+    }
+    return journal;
+  }
+
+  async save(change: Partial<State>): Promise<void> {
+    this.state = { ...this.state, ...change };
+    await this.#state()?.update(() => this.state);
+  }
+
+  /** Records the hashes of the chunks from `first` on. Fails with `source-changed` if one differs from its record. */
+  async record(first: number, hashes: readonly Bytes[]): Promise<void> {
+    const known = this.hashes.length;
+    hashes.forEach((hash, i) => {
+      const recorded = this.hashes[first + i];
+      if (!recorded) this.hashes.push(hash);
+      else if (!equalBytes(recorded, hash))
+        throw new PolysealError("source-changed", "The file changed while it was being uploaded.");
+    });
+    if (this.hashes.length === known) return;
+    for (let page = Math.floor(known / PAGE_HASHES); page * PAGE_HASHES < this.hashes.length; page++) {
+      await this.#page(page)?.update(() => concat(this.hashes.slice(page * PAGE_HASHES, (page + 1) * PAGE_HASHES)));
+    }
+  }
+
+  /** The key and the hashes go together, in one step. */
+  async discard(): Promise<void> {
+    await this.#place?.store.removeAll(this.#place.prefix);
+  }
+
+  #state(): ProfileRecord<State> | undefined {
+    return this.#place && new ProfileRecord(this.#place.store, `${this.#place.prefix}state`, stateSchema);
+  }
+
+  #page(page: number): ProfileRecord<Bytes> | undefined {
+    return this.#place && new ProfileRecord(this.#place.store, `${this.#place.prefix}hashes/${page}`, bytesSchema());
+  }
+}

@@ -1,0 +1,35 @@
+import { utf8 } from "@polyseal/primitives";
+
+/** Most file systems stop at 255 bytes. This leaves room for " (999)" and ".pseal". */
+const MAX_BYTES = 240;
+const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}/\\:*?"<>|]/gu;
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|com[0-9¹²³]|lpt[0-9¹²³]) *(\.|$)/i;
+
+function splitExtension(name: string): [string, string] {
+  const extension = /(?<=.)\.[^.]{1,16}$/u.exec(name)?.[0] ?? "";
+  return [name.slice(0, name.length - extension.length), extension];
+}
+
+/** A sender's name for a file, as one path component that is safe on every platform. An ordinary name stays as it is. */
+export function safeFileName(name: string): string {
+  const [stem, extension] = splitExtension(name.replace(UNSAFE, "_"));
+  const characters = [...stem];
+  while (utf8(characters.join("") + extension).length > MAX_BYTES) characters.pop();
+  // Windows drops a dot or a space at the end, and ".." would climb out.
+  const safe = (characters.join("") + extension).replace(/[. ]$/, "_") || "_";
+  return WINDOWS_DEVICE.test(safe) ? `_${safe}` : safe;
+}
+
+/** Hands out safe names for one directory, no two alike, even where case and Unicode form do not count. */
+export class DirectoryNames {
+  readonly #taken = new Set<string>();
+
+  take(name: string): string {
+    const [stem, extension] = splitExtension(safeFileName(name));
+    for (let copy = 1; ; copy++) {
+      const candidate = copy === 1 ? stem + extension : `${stem} (${copy})${extension}`;
+      const key = candidate.normalize("NFC").toLowerCase();
+      if (this.#taken.size < this.#taken.add(key).size) return candidate;
+    }
+  }
+}

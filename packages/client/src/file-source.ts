@@ -1,0 +1,33 @@
+import type { Stats } from "node:fs";
+import { open, stat } from "node:fs/promises";
+import type { Source } from "@polyseal/envelope";
+import { PolysealError, quote } from "@polyseal/primitives";
+
+/** A regular file on disk. It is open only while it is being read, so a job can hold thousands. */
+export function fileSource(path: string, { size, mtimeMs }: Pick<Stats, "size" | "mtimeMs">): Source {
+  return {
+    size,
+    async *read(start, end, pieceSize = 1024 * 1024) {
+      const handle = await open(path);
+      try {
+        for (let at = start; at < end; ) {
+          const piece = new Uint8Array(Math.min(pieceSize, end - at));
+          const { bytesRead } = await handle.read(piece, 0, piece.length, at);
+          if (bytesRead === 0) return;
+          at += bytesRead;
+          yield piece.subarray(0, bytesRead);
+        }
+      } finally {
+        await handle.close();
+      }
+    },
+    async checkUnchanged() {
+      const now = await stat(path);
+      if (now.size === size && now.mtimeMs === mtimeMs) return;
+      throw new PolysealError(
+        "source-changed",
+        `${quote(path)} changed while it was being read. Try again when nothing is writing to it.`,
+      );
+    },
+  };
+}

@@ -1,0 +1,2 @@
+export { fileSource } from "./file-source.ts";
+export { defaultProfileDir, FileProfile } from "./profile/node-store.ts";

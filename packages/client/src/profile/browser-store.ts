@@ -1,0 +1,69 @@
+import { type Bytes, generateKeyPair, PolysealError } from "@polyseal/primitives";
+import { type DBSchema, type IDBPDatabase, openDB } from "idb";
+import type { DeviceKeys, ProfileStore } from "./store.ts";
+
+interface Schema extends DBSchema {
+  device: { key: "keys"; value: DeviceKeys };
+  records: { key: string; value: Bytes };
+}
+
+/** A profile in one IndexedDB database. The device's private keys are kept as keys that no script can read out. */
+export class BrowserProfile implements ProfileStore {
+  readonly #name: string;
+  #connection: Promise<IDBPDatabase<Schema>> | undefined;
+
+  constructor(name = "polyseal") {
+    this.#name = name;
+  }
+
+  async deviceKeys(): Promise<DeviceKeys> {
+    const db = await this.#db();
+    const stored = await db.get("device", "keys");
+    if (stored) return stored;
+    const made = { signing: await generateKeyPair("Ed25519"), receiving: await generateKeyPair("X25519") };
+    // Another tab may have made its own meanwhile. The first to be stored wins.
+    const transaction = db.transaction("device", "readwrite", { durability: "strict" });
+    const keys = (await transaction.store.get("keys")) ?? made;
+    await Promise.all([transaction.store.put(keys, "keys"), transaction.done]);
+    return keys;
+  }
+
+  async read(name: string): Promise<Bytes | undefined> {
+    return (await this.#db()).get("records", name);
+  }
+
+  async update(name: string, change: (current: Bytes | undefined) => Bytes): Promise<void> {
+    const transaction = (await this.#db()).transaction("records", "readwrite", { durability: "strict" });
+    const value = change(await transaction.store.get(name));
+    await Promise.all([transaction.store.put(value, name), transaction.done]);
+  }
+
+  async removeAll(prefix: string): Promise<void> {
+    await (await this.#db()).delete("records", IDBKeyRange.bound(prefix, `${prefix}\uffff`));
+  }
+
+  async ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T> {
+    return navigator.locks.request(`${this.#name}/${name}`, { ifAvailable: true }, (lock) => work(lock !== null));
+  }
+
+  #db(): Promise<IDBPDatabase<Schema>> {
+    const forget = (): void => {
+      void this.#connection?.then((db) => db.close());
+      this.#connection = undefined;
+    };
+    this.#connection ??= openDB<Schema>(this.#name, 1, {
+      upgrade(db) {
+        db.createObjectStore("device");
+        db.createObjectStore("records");
+      },
+      // The browser is clearing the site's data, or a newer release in another tab is upgrading it.
+      blocking: forget,
+      terminated: forget,
+    }).catch((error: DOMException) => {
+      if (error.name === "VersionError")
+        throw new PolysealError("newer-release", "A newer Polyseal wrote this browser's keyring. Reload the page.");
+      throw new PolysealError("bad-data", `This browser does not let Polyseal store its keys: ${error.message}`);
+    });
+    return this.#connection;
+  }
+}

@@ -1,0 +1,18 @@
+import type { Bytes, ReceivingKey, SigningKey } from "@polyseal/primitives";
+
+export interface DeviceKeys {
+  signing: SigningKey;
+  receiving: ReceivingKey;
+}
+
+/** Where one device keeps its state: all that differs between a browser and Node. Tabs or commands may share one. */
+export interface ProfileStore {
+  /** Made at the first call, and the same ever after. */
+  deviceKeys(): Promise<DeviceKeys>;
+  read(name: string): Promise<Bytes | undefined>;
+  /** Replaces one record atomically. If `change` throws, the record stays as it was. */
+  update(name: string, change: (current: Bytes | undefined) => Bytes): Promise<void>;
+  removeAll(prefix: string): Promise<void>;
+  /** Runs `work` at once, and tells it whether no other tab or command is running under this name. */
+  ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T>;
+}

@@ -1,0 +1,45 @@
+import type { Catalogue } from "@polyseal/policy";
+import { deviceIdOf } from "@polyseal/protocol";
+import type { Device } from "../device.ts";
+import type { Membership } from "./keyring.ts";
+
+export interface Organisation extends Pick<Membership, "attributes" | "devices"> {
+  name: string;
+  url: string;
+  fingerprint: string;
+  /** `trusted` means that files can be sealed to it, and that this device has not joined it. */
+  status: Membership["status"] | "trusted";
+  /** Null if it has never been reached. */
+  catalogue: Catalogue | null;
+  /** For `holderOf` in the policy package. */
+  tokens: string[];
+}
+
+/** What a device knows about its owner. It holds no secret. */
+export interface Profile {
+  id: string | null;
+  home: string | null;
+  device: string;
+  storage: string | null;
+  organisations: Organisation[];
+}
+
+export async function summarise(device: Device): Promise<Profile> {
+  const keyring = await device.keyring();
+  return {
+    id: keyring.data.account?.id ?? null,
+    home: keyring.data.account?.home ?? null,
+    device: deviceIdOf((await device.keys()).signing.publicBytes),
+    storage: keyring.homeDescriptor?.storage ?? null,
+    organisations: keyring.trusted.map(({ name, url, fingerprint, membership }) => ({
+      name,
+      url,
+      fingerprint,
+      status: membership?.status ?? "trusted",
+      attributes: membership?.attributes ?? [],
+      devices: membership?.devices ?? [],
+      catalogue: keyring.descriptors.get(name)?.catalogue ?? null,
+      tokens: keyring.tokens.get(name) ?? [],
+    })),
+  };
+}

@@ -1,0 +1,115 @@
+import { authoritiesOf, type Catalogues, parse, type ResolvedPolicy, resolve } from "@polyseal/policy";
+import { hasCode, PolysealError } from "@polyseal/primitives";
+import { accessFor, type FirstSealed, firstSealedAt, type HeaderFields } from "@polyseal/protocol";
+import type { Device } from "../device.ts";
+import type { Keyring } from "../profile/keyring.ts";
+import { refresh } from "../trust/pins.ts";
+import { atEach, atTrusted, type Problems } from "../trust/sync.ts";
+
+export interface PolicyOptions {
+  /** Policy text. Without it the file is private: only this person's own key opens it. */
+  policy?: string;
+  /** Takes attribute names and values that are not in the catalogue yet. */
+  allowUnknown?: boolean;
+  /** Seals even if an authority cannot be reached and its last descriptor has expired. */
+  allowStale?: boolean;
+  /** Told the resolved policy before anything is sealed to it. */
+  onResolved?: (policy: ResolvedPolicy) => void;
+}
+
+/** Files sealed this soon after a refresh share it. */
+const FRESH_FOR = 1000;
+/** An authority that did not answer is not waited for again at each file. */
+const DOWN_FOR = 30_000;
+
+export function cataloguesOf(keyring: Keyring): Catalogues {
+  return new Map(
+    keyring.trusted.flatMap(({ name }) => {
+      const descriptor = keyring.descriptors.get(name);
+      return descriptor ? [[name, descriptor.catalogue]] : [];
+    }),
+  );
+}
+
+/** Who a set of files is sealed for. It keeps the descriptors fresh, so that each header has the epochs of its moment. */
+export class Audience {
+  readonly #device: Device;
+  readonly #names: string[];
+  readonly #allowStale: boolean;
+  readonly #warned = new Set<string>();
+  #policy: ResolvedPolicy | null = null;
+  #refreshed = Promise.resolve();
+  #freshUntil = 0;
+
+  private constructor(device: Device, names: string[], allowStale: boolean) {
+    this.#device = device;
+    this.#names = names;
+    this.#allowStale = allowStale;
+  }
+
+  /** Refreshes the descriptors, then resolves the text. `inherited` is the policy to keep if there is no text. */
+  static async of(device: Device, options: PolicyOptions, inherited: ResolvedPolicy | null = null): Promise<Audience> {
+    const { policy: text, allowUnknown, allowStale = false } = options;
+    const terms = text === undefined ? inherited : parse(text);
+    const names = terms ? authoritiesOf(terms) : [];
+    const audience = new Audience(device, names, allowStale);
+    if (!terms) return audience;
+
+    await audience.#judge(await atTrusted(device, (name) => refresh(device, name), names));
+    const catalogues = cataloguesOf(await device.keyring());
+    audience.#policy = text === undefined ? inherited : resolve(text, catalogues, { allowUnknown });
+    const unknown = names.find((name) => !catalogues.has(name));
+    if (unknown)
+      throw new PolysealError(
+        "unknown-authority",
+        `This device no longer trusts ${unknown}. Give the file a new policy.`,
+      );
+    if (audience.#policy) options.onResolved?.(audience.#policy);
+    return audience;
+  }
+
+  /** For when storage has shown that the descriptors are behind. */
+  expire(): void {
+    this.#freshUntil = 0;
+  }
+
+  async current(): Promise<Pick<HeaderFields, "access"> & { firstSealed: FirstSealed }> {
+    const device = this.#device;
+    if (device.now() >= this.#freshUntil) {
+      this.#freshUntil = Number.POSITIVE_INFINITY;
+      this.#refreshed = atEach(this.#names, (name) => refresh(device, name)).then((problems) => this.#judge(problems));
+    }
+    await this.#refreshed;
+    const { descriptors } = await device.keyring();
+    const policy = this.#policy;
+    return {
+      access: policy && accessFor(policy, descriptors),
+      firstSealed: firstSealedAt(device.now(), policy, descriptors),
+    };
+  }
+
+  /** An authority that is down earns a warning. One that misbehaves, or has not been heard from for too long, stops the seal. */
+  async #judge(problems: Problems): Promise<void> {
+    const { descriptors } = await this.#device.keyring();
+    const now = this.#device.now();
+    this.#freshUntil = now + (this.#names.some((name) => problems.has(name)) ? DOWN_FOR : FRESH_FOR);
+    for (const name of this.#names) {
+      const [problem, descriptor] = [problems.get(name), descriptors.get(name)];
+      if (problem && !(descriptor && hasCode(problem, "unreachable", "bad-response", "internal"))) throw problem;
+      if (descriptor && descriptor.expires < now && !this.#allowStale) {
+        const cause = problem?.message ?? "Its clock or this device's may be wrong.";
+        const expired = new Date(descriptor.expires).toISOString().slice(0, 10);
+        throw new PolysealError(
+          "stale-descriptor",
+          `What this device knows of ${name} expired on ${expired}, so people removed since could open the file. ${cause}`,
+        );
+      }
+      if (problem && !this.#warned.has(name)) {
+        this.#warned.add(name);
+        this.#device.warn(
+          `${problem.message} Using what this device last heard from ${name}: anyone removed since then could open the file.`,
+        );
+      }
+    }
+  }
+}

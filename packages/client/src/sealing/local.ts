@@ -1,0 +1,96 @@
+import {
+  checkMetadata,
+  generateFileKey,
+  type Metadata,
+  openContent,
+  piecesOf,
+  readSealedFile,
+  type SealedFile,
+  type Source,
+  sealedForm,
+  sealFile,
+} from "@polyseal/envelope";
+import type { ResolvedPolicy } from "@polyseal/policy";
+import { type Bytes, randomBytes } from "@polyseal/primitives";
+import {
+  certificateStatement,
+  FORMAT_VERSION,
+  identifySender,
+  type Sender,
+  sealedBeforeRemoval,
+} from "@polyseal/protocol";
+import type { Device } from "../device.ts";
+import { refresh } from "../trust/pins.ts";
+import { atEach } from "../trust/sync.ts";
+import { Audience, type PolicyOptions } from "./audience.ts";
+import { checkKeys, unlockOne } from "./unlock.ts";
+
+/** What anyone can learn from a sealed file. */
+export interface Inspection {
+  format: number;
+  policy: ResolvedPolicy | null;
+  sender: Sender;
+  /** Of the content. */
+  size: number;
+  /** By the sender's clock. */
+  sealed: number;
+  /** Someone has lost one of the policy's attributes since, and may still hold keys that open the file. */
+  stale: boolean;
+}
+
+export interface Opened extends Inspection {
+  metadata: Metadata;
+  /** Errors in mid-stream if the file is damaged. Keep nothing until it has ended. */
+  content: ReadableStream<Bytes>;
+}
+
+/** Long enough to learn that the sender's device was removed, and short enough not to hold up someone offline. */
+const QUICK_LOOK = 1500;
+
+export async function seal(
+  device: Device,
+  content: AsyncIterable<Bytes>,
+  metadata: Metadata,
+  options: PolicyOptions,
+): Promise<ReadableStream<Bytes>> {
+  checkMetadata(metadata);
+  const audience = await Audience.of(device, options);
+  const identity = { owner: null, nonce: randomBytes(16), parent: null, version: 1, revision: 1 };
+  return sealFile(
+    content,
+    { ...identity, ...(await audience.current()), fileKey: generateFileKey(), metadata },
+    await device.writer(),
+  );
+}
+
+async function describe(device: Device, { header, seal }: SealedFile): Promise<Inspection> {
+  const { certificate } = header.sender;
+  const voucher = (await device.keyring()).pin(
+    certificate ? certificateStatement.readUnverified(certificate).authority : undefined,
+  );
+  await atEach(voucher ? [voucher.name] : [], (name) => refresh(device, name, QUICK_LOOK));
+  const { descriptors } = await device.keyring();
+  return {
+    format: FORMAT_VERSION,
+    policy: header.access?.policy ?? null,
+    sender: await identifySender(header, descriptors),
+    size: seal.length,
+    sealed: header.firstSealed.time,
+    stale: sealedBeforeRemoval(header, descriptors),
+  };
+}
+
+export async function inspect(device: Device, source: Source): Promise<Inspection> {
+  const file = await readSealedFile(source);
+  const inspection = await describe(device, file);
+  await checkKeys(device, file.header);
+  for await (const _checked of piecesOf(sealedForm(file)));
+  return inspection;
+}
+
+export async function open(device: Device, source: Source): Promise<Opened> {
+  const file = await readSealedFile(source);
+  const inspection = await describe(device, file);
+  const { fileKey, metadata } = await unlockOne(device, file.header);
+  return { ...inspection, metadata, content: openContent(file, fileKey) };
+}

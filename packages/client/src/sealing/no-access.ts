@@ -1,0 +1,46 @@
+import { describeTerm, leastMissing, print, type ResolvedPolicy } from "@polyseal/policy";
+import { listInWords, PolysealError } from "@polyseal/primitives";
+import type { Keyring } from "../profile/keyring.ts";
+import type { Problems } from "../trust/sync.ts";
+
+/** A `no-access` error that names the least that is missing. Its details hold the `policy`, and `missing` as policy text. */
+export function noAccess(
+  keyring: Keyring,
+  policy: ResolvedPolicy | null,
+  problems: Problems = new Map(),
+): PolysealError {
+  if (!policy)
+    return new PolysealError(
+      "no-access",
+      "No access: this file is private, and opens only on the device that sealed it.",
+      { policy, missing: [] },
+    );
+  const { missing } = leastMissing(policy, keyring.holds, keyring.data.account?.id);
+  const details = { policy, missing: missing.map(print) };
+  const [problem] = [...problems.values()];
+  if (missing.length > 0) {
+    const lack = listInWords(
+      missing
+        .slice(0, 12)
+        .map((term) => `${describeTerm(term)} (${print(term)})`)
+        .concat(missing.length > 12 ? [`${missing.length - 12} more`] : []),
+    );
+    const note = problem
+      ? ` ${problem.message}`
+      : keyring.data.account
+        ? ""
+        : " This device has not joined an organisation yet.";
+    return new PolysealError("no-access", `No access: you lack ${lack}.${note}`, details);
+  }
+  if (problem && problem.kind !== "no-access") {
+    return new PolysealError(
+      problem.code,
+      `Your attributes met this file's policy when last checked, but this device must fetch keys for it. ${problem.message}`,
+    );
+  }
+  return new PolysealError(
+    "no-access",
+    "No access: your attributes meet the policy, but an organisation in it did not issue the keys or the credential that this file needs.",
+    details,
+  );
+}

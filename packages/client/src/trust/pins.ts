@@ -1,0 +1,100 @@
+import { equalBytes, PolysealError, present } from "@polyseal/primitives";
+import {
+  type Address,
+  checkSuccession,
+  fetchDescriptor,
+  nameNeedsConfirming,
+  type Partner,
+  parseAddress,
+  type SignedDescriptor,
+} from "@polyseal/protocol";
+import type { Device } from "../device.ts";
+import { type Keyring, type KeyringData, type Pin, withPin } from "../profile/keyring.ts";
+
+function changedKey(name: string): PolysealError {
+  return new PolysealError(
+    "authority-changed",
+    `This device knows ${name} by a different signing key. One name has one key: it was set up afresh, or someone is ` +
+      "posing as it. Ask its admin before you go on.",
+  );
+}
+
+/** Fails with `authority-changed` if the name is pinned to another key, or is listed under another by the home authority. */
+export function checkAgainstPins(keyring: Keyring, { name, fingerprint }: Partner): void {
+  const known = [keyring.pin(name), keyring.homeDescriptor?.partners.find((partner) => partner.name === name)];
+  if (known.some((entry) => entry && entry.fingerprint !== fingerprint)) throw changedKey(name);
+}
+
+/** Whether the user must confirm the fingerprint, because neither the URL nor an earlier pin shows the name to be right. */
+export function needsConfirming(keyring: Keyring, { name, url }: Partner): boolean {
+  return nameNeedsConfirming(name, url) && !keyring.pin(name);
+}
+
+export function checkConfirmed(keyring: Keyring, authority: Partner, confirmed: string | undefined): void {
+  if (!needsConfirming(keyring, authority) || confirmed?.toLowerCase() === authority.fingerprint) return;
+  throw new PolysealError(
+    "needs-confirmation",
+    `${authority.url} claims to speak for all of ${authority.name}. Check its fingerprint with that organisation's admin, ` +
+      `by another way than the one this link came by: ${authority.fingerprint}`,
+    { ...authority },
+  );
+}
+
+/** Stores a verified descriptor under its pin. The home authority's also pins its partners, and nobody else's does. */
+export function withDescriptor(keyring: Keyring, pin: Pin, { descriptor, signed }: SignedDescriptor): KeyringData {
+  const known = keyring.descriptors.get(pin.name);
+  if (descriptor.name !== pin.name)
+    throw new PolysealError("bad-descriptor", `${pin.url} calls itself ${descriptor.name}, and not ${pin.name}.`);
+  // Two refreshes can cross. The later serial stays, and `refresh` has already refused one that really fell.
+  if (known && descriptor.serial < known.serial) return withPin(keyring.data, pin);
+  if (known) checkSuccession(known, descriptor);
+  let data = withPin(keyring.data, { ...pin, descriptor: signed });
+  for (const partner of pin.name === data.account?.home ? descriptor.partners : []) {
+    const old = data.pins.find(({ name }) => name === partner.name);
+    if (!old) data = withPin(data, { ...partner, direct: false, descriptor: null, membership: null });
+    else if (old.fingerprint === partner.fingerprint && !old.direct) data = withPin(data, { ...old, url: partner.url });
+  }
+  return data;
+}
+
+export interface Reached extends SignedDescriptor {
+  authority: Partner;
+}
+
+/** Fetches what is at an address that the user or an invitation gave, and holds it against what is known already. */
+export async function reach(device: Device, address: Address): Promise<Reached> {
+  const keyring = await device.keyring();
+  const fetched = await fetchDescriptor(address);
+  const authority = { name: fetched.descriptor.name, url: address.url, fingerprint: address.fingerprint };
+  checkAgainstPins(keyring, authority);
+  const known = keyring.descriptors.get(authority.name);
+  if (known) checkSuccession(known, fetched.descriptor);
+  return { ...fetched, authority };
+}
+
+/** The pin for an authority that the user has chosen to trust. */
+export function directPin(keyring: Keyring, authority: Partner): Pin {
+  checkAgainstPins(keyring, authority);
+  return { descriptor: null, membership: null, ...keyring.pin(authority.name), ...authority, direct: true };
+}
+
+export async function trust(device: Device, text: string, confirmed?: string): Promise<Partner> {
+  const fetched = await reach(device, parseAddress(text));
+  await device.updateKeyring((keyring) => {
+    checkConfirmed(keyring, fetched.authority, confirmed);
+    return withDescriptor(keyring, directPin(keyring, fetched.authority), fetched);
+  });
+  return fetched.authority;
+}
+
+/** Brings one pinned authority's descriptor up to date. On any failure the last one stays. */
+export async function refresh(device: Device, name: string, timeout?: number): Promise<void> {
+  const before = await device.keyring();
+  const pin = present(before.pin(name));
+  checkAgainstPins(before, pin);
+  const fetched = await fetchDescriptor(pin, timeout);
+  if (pin.descriptor && equalBytes(pin.descriptor, fetched.signed)) return;
+  const known = before.descriptors.get(name);
+  if (known) checkSuccession(known, fetched.descriptor);
+  await device.updateKeyring((keyring) => withDescriptor(keyring, present(keyring.pin(name)), fetched));
+}

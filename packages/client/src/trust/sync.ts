@@ -1,0 +1,46 @@
+import { type PolysealError, present, toPolysealError } from "@polyseal/primitives";
+import { epochOf } from "@polyseal/protocol";
+import type { Device } from "../device.ts";
+import { fetchKeys, refreshMembership } from "./membership.ts";
+import { refresh } from "./pins.ts";
+
+/** What went wrong at each authority where something did. */
+export type Problems = Map<string, PolysealError>;
+
+/** Runs `work` for each authority at once. One that fails does not hold up the rest. */
+export async function atEach(names: Iterable<string>, work: (name: string) => Promise<void>): Promise<Problems> {
+  const problems: Problems = new Map();
+  await Promise.all(
+    [...names].map((name) => work(name).catch((error: unknown) => void problems.set(name, toPolysealError(error)))),
+  );
+  return problems;
+}
+
+/** Runs `work` at the home authority first, because its descriptor names the others, and then at the rest. */
+export async function atTrusted(
+  device: Device,
+  work: (name: string) => Promise<void>,
+  only?: readonly string[],
+): Promise<Problems> {
+  const home = (await device.keyring()).data.account?.home;
+  const atHome = await atEach(home ? [home] : [], work);
+  const others = (await device.keyring()).trusted
+    .map(({ name }) => name)
+    .filter((name) => name !== home && (only?.includes(name) ?? true));
+  return new Map([...atHome, ...(await atEach(others, work))]);
+}
+
+async function syncOne(device: Device, name: string): Promise<void> {
+  await refresh(device, name);
+  if (!(await device.keyring()).pin(name)?.membership) return;
+  await refreshMembership(device, name);
+  const keyring = await device.keyring();
+  const descriptor = present(keyring.descriptors.get(name));
+  const wanted = (keyring.tokens.get(name) ?? []).map((token) => ({ token, epoch: epochOf(descriptor, token) }));
+  await fetchKeys(device, name, { signingKey: descriptor.signingKey, ...present(descriptor.keys[0]) }, wanted);
+}
+
+/** Fetches descriptors, credentials and current keys. It never fails as a whole. */
+export function sync(device: Device, only?: readonly string[]): Promise<Problems> {
+  return atTrusted(device, (name) => syncOne(device, name), only);
+}

@@ -1,0 +1,97 @@
+import { type Bytes, digest, equalBytes, PolysealError } from "@polyseal/primitives";
+import {
+  decodeHeader,
+  HASH_SIZE,
+  type Header,
+  headerSize,
+  layoutOf,
+  PREFIX_SIZE,
+  SEAL_SIZE,
+  SEALED_CHUNK_SIZE,
+  type Seal,
+  statedLength,
+  verifySeal,
+} from "@polyseal/protocol";
+import { ChunkCipher } from "./chunks.ts";
+import { type Block, blocksOf, inOrder, readRange, type Source, sourceOf, streamOf } from "./streams.ts";
+
+/** A file whose header and seal have been verified. Its blob is checked as it is read. */
+export interface SealedFile {
+  header: Header;
+  seal: Seal;
+  blob: Source;
+}
+
+function wrongLength(): PolysealError {
+  return new PolysealError("bad-length", "The file is damaged: it is cut short, or something was added to it.");
+}
+
+/** Reads the two ends of a `.pseal` file, and checks its length and the sender's signature. It needs no keys. */
+export async function readSealedFile(source: Source): Promise<SealedFile> {
+  const blobAt = headerSize(await readRange(source, 0, Math.min(PREFIX_SIZE, source.size)));
+  const sealAt = source.size - SEAL_SIZE;
+  if (sealAt < blobAt) throw wrongLength();
+  const header = decodeHeader(await readRange(source, 0, blobAt));
+  const seal = await readRange(source, sealAt, source.size);
+  if (layoutOf(statedLength(seal)).blobSize !== sealAt - blobAt) throw wrongLength();
+  return {
+    header,
+    seal: await verifySeal(header, seal),
+    blob: {
+      size: sealAt - blobAt,
+      read: (start, end, pieceSize) => source.read(blobAt + start, blobAt + end, pieceSize),
+    },
+  };
+}
+
+/**
+ * Hands each chunk to `use` only once it matches the hash that the sender signed. Every reader knows the file key, so
+ * the chunk's own tag would prove nothing about who wrote it. Returns the hashes.
+ */
+async function* checkedChunks(
+  file: SealedFile,
+  use: (block: Block) => Bytes | Promise<Bytes>,
+): AsyncGenerator<Bytes, Bytes> {
+  const { chunks, hashesAt, blobSize } = layoutOf(file.seal.length);
+  // A small blob is fetched once, and not as two ranges.
+  const blob = chunks === 1 ? sourceOf(await readRange(file.blob, 0, blobSize)) : file.blob;
+  const hashes = await readRange(blob, hashesAt, blobSize);
+  if (!equalBytes(await digest(hashes), file.seal.hashes)) {
+    throw new PolysealError(
+      "bad-chunk",
+      "The file is damaged: its list of parts is not the one that the sender signed.",
+    );
+  }
+  yield* inOrder(blocksOf(blob.read(0, hashesAt, SEALED_CHUNK_SIZE), SEALED_CHUNK_SIZE), async (block) => {
+    const { index, bytes, isLast } = block;
+    if (isLast !== (index === chunks - 1)) throw wrongLength();
+    if (!equalBytes(await digest(bytes), hashes.subarray(index * HASH_SIZE, (index + 1) * HASH_SIZE))) {
+      throw new PolysealError(
+        "bad-chunk",
+        `The file is damaged: part ${index + 1} of ${chunks} is not what the sender signed.`,
+      );
+    }
+    return use(block);
+  });
+  return hashes;
+}
+
+/** The content. Each piece is the sender's, but the file is whole only if the stream ends without an error. */
+export function openContent(file: SealedFile, fileKey: Bytes): ReadableStream<Bytes> {
+  async function* content(): AsyncGenerator<Bytes> {
+    const cipher = await ChunkCipher.create(fileKey, file.header);
+    yield* checkedChunks(file, (block) => cipher.decrypt(block));
+  }
+  return streamOf(content());
+}
+
+/** The `.pseal` form, checked against the sender's signature as it passes. It needs no keys. */
+export function sealedForm(file: SealedFile): ReadableStream<Bytes> {
+  async function* parts(): AsyncGenerator<Bytes> {
+    yield file.header.bytes;
+    const hashes = yield* checkedChunks(file, ({ bytes }) => bytes);
+    yield hashes;
+    yield file.seal.bytes;
+  }
+  return streamOf(parts());
+}

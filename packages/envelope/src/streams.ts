@@ -1,0 +1,108 @@
+import { type Bytes, concat, PolysealError } from "@polyseal/primitives";
+
+/** Bytes that can be read from any place: a file on disk, a `Blob`, or a blob in storage. */
+export interface Source {
+  size: number;
+  /** From `start` up to `end`, in pieces of any size. `pieceSize` is the size that would save the reader a copy. */
+  read(start: number, end: number, pieceSize?: number): AsyncIterable<Bytes>;
+  /** Fails with `source-changed` if what has been read may be a mix of two states. */
+  checkUnchanged?(): Promise<void>;
+}
+
+async function readBlob(blob: Blob): Promise<Bytes> {
+  // A browser refuses to read a `File` that has changed or gone since it was picked.
+  const buffer = await blob.arrayBuffer().catch(() => {
+    throw new PolysealError(
+      "source-changed",
+      "The file could not be read. It may have changed or moved: choose it again.",
+    );
+  });
+  return new Uint8Array(buffer);
+}
+
+export function sourceOf(data: Blob | Bytes): Source {
+  return {
+    size: data instanceof Blob ? data.size : data.length,
+    async *read(start, end, pieceSize = 1024 * 1024) {
+      for (let at = start; at < end; at += pieceSize) {
+        const stop = Math.min(at + pieceSize, end);
+        yield data instanceof Blob ? readBlob(data.slice(at, stop)) : data.subarray(at, stop);
+      }
+    },
+  };
+}
+
+/** May give fewer bytes than were asked for, if the source has shrunk. */
+export async function readRange(source: Source, start: number, end: number): Promise<Bytes> {
+  const pieces: Bytes[] = [];
+  for await (const piece of source.read(start, end)) pieces.push(piece);
+  return concat(pieces);
+}
+
+/** Not every browser can iterate over a stream by itself. Leaving the loop early cancels the stream. */
+export async function* piecesOf(stream: ReadableStream<Bytes>): AsyncGenerator<Bytes> {
+  const reader = stream.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel().catch(() => undefined);
+  }
+}
+
+/** A failure errors the stream, and never closes it: a closed stream would pass for a whole file. */
+export function streamOf(pieces: AsyncGenerator<Bytes>): ReadableStream<Bytes> {
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const next = await pieces.next();
+        if (next.done) controller.close();
+        else controller.enqueue(next.value);
+      },
+      cancel: async () => void (await pieces.return(undefined)),
+    },
+    { highWaterMark: 0 },
+  );
+}
+
+export interface Block {
+  index: number;
+  bytes: Bytes;
+  isLast: boolean;
+}
+
+/** Cuts pieces into blocks of one size. Only the last may be shorter, and it is empty only if all the input is. */
+export async function* blocksOf(pieces: AsyncIterable<Bytes>, size: number): AsyncGenerator<Block> {
+  let parts: Bytes[] = [];
+  let filled = 0;
+  let index = 0;
+  const joined = (): Bytes => (parts.length === 1 && parts[0] ? parts[0] : concat(parts));
+  for await (const piece of pieces) {
+    for (let at = 0; at < piece.length; ) {
+      if (filled === size) {
+        yield { index: index++, bytes: joined(), isLast: false };
+        [parts, filled] = [[], 0];
+      }
+      const part = piece.subarray(at, at + size - filled);
+      parts.push(part);
+      filled += part.length;
+      at += part.length;
+    }
+  }
+  yield { index, bytes: joined(), isLast: true };
+}
+
+/** WebCrypto is fast only with several operations under way. */
+const IN_FLIGHT = 4;
+
+/** Works on a few items at once, and gives the results in order. */
+export async function* inOrder<T, R>(items: AsyncIterable<T>, work: (item: T) => Promise<R>): AsyncGenerator<R> {
+  const running: Promise<R>[] = [];
+  for await (const item of items) {
+    const result = work(item);
+    // Its failure is thrown when its turn comes, and must not count as unhandled before then.
+    result.catch(() => undefined);
+    running.push(result);
+    if (running.length === IN_FLIGHT) yield* running.splice(0, 1);
+  }
+  yield* running;
+}

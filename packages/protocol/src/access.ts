@@ -1,0 +1,63 @@
+import { authoritiesOf, compile, type ResolvedPolicy, type TokenLeaf } from "@polyseal/policy";
+import { equalBytes, leaves, PolysealError, present } from "@polyseal/primitives";
+import { type Descriptor, epochOf } from "./descriptor.ts";
+import type { Access, FirstSealed, HeaderFields } from "./header.ts";
+
+/** The last verified descriptor of each trusted authority, by name. */
+export type Descriptors = ReadonlyMap<string, Descriptor>;
+
+/** Binds a policy to each authority's newest key and current epochs. All of its authorities must be known. */
+export function accessFor(policy: ResolvedPolicy, descriptors: Descriptors): Access {
+  return {
+    policy,
+    authorities: authoritiesOf(policy).map((name) => {
+      const { signingKey, keys } = present(descriptors.get(name));
+      return { name, signingKey, ...present(keys[0]) };
+    }),
+    epochs: leaves(compile(policy)).map(({ authority, token }) => epochOf(present(descriptors.get(authority)), token)),
+  };
+}
+
+export function firstSealedAt(time: number, policy: ResolvedPolicy | null, descriptors: Descriptors): FirstSealed {
+  const names = policy ? authoritiesOf(policy) : [];
+  return {
+    time,
+    serials: names.map((authority) => ({ authority, serial: present(descriptors.get(authority)).serial })),
+  };
+}
+
+export function rowsOf({ policy, epochs }: Access): (TokenLeaf & { epoch: number })[] {
+  return leaves(compile(policy)).map((leaf, x) => ({ ...leaf, epoch: present(epochs[x]) }));
+}
+
+/** Where in the descriptor's list the header's key is: 0 if it is current, and -1 if it is not this authority's. */
+export function keyPosition(key: Access["authorities"][number], descriptor: Descriptor): number {
+  if (!equalBytes(key.signingKey, descriptor.signingKey)) return -1;
+  return descriptor.keys.findIndex(({ E, Y }) => equalBytes(E, key.E) && equalBytes(Y, key.Y));
+}
+
+/**
+ * Holds the header's keys against the trusted ones. A key for an unknown name is used to check the capsule, and is
+ * never learnt. Fails with `wrong-authority-key`.
+ */
+export function checkAuthorityKeys(access: Access | null, descriptors: Descriptors): void {
+  for (const key of access?.authorities ?? []) {
+    const descriptor = descriptors.get(key.name);
+    if (descriptor && keyPosition(key, descriptor) === -1) {
+      throw new PolysealError(
+        "wrong-authority-key",
+        `The file is sealed to a key that is not one of ${key.name}'s known keys. It is forged, or was made for another ` +
+          "organisation of the same name.",
+      );
+    }
+  }
+}
+
+/** Whether someone has lost one of the policy's attributes since the file key was first sealed. */
+export function sealedBeforeRemoval({ access, firstSealed }: HeaderFields, descriptors: Descriptors): boolean {
+  const serials = new Map(firstSealed.serials.map(({ authority, serial }) => [authority, serial]));
+  return (access ? rowsOf(access) : []).some(({ authority, token, epoch }) => {
+    const descriptor = descriptors.get(authority);
+    return descriptor !== undefined && epochOf(descriptor, token) > (serials.get(authority) ?? epoch);
+  });
+}

@@ -1,0 +1,84 @@
+import { attributeSchema } from "@polyseal/policy";
+import { authorityNameSchema, type Bytes, bytesSchema, PolysealError, Statement } from "@polyseal/primitives";
+import * as z from "zod";
+import { type Address, nameFitsUrl, originSchema } from "./address.ts";
+import { fingerprintOf, fingerprintSchema, idSchema, shortHash, timeSchema } from "./ids.ts";
+
+export const publicKeyShape = { E: bytesSchema(576), Y: bytesSchema(96) };
+
+const partnerSchema = z.strictObject({ name: authorityNameSchema, url: originSchema, fingerprint: fingerprintSchema });
+export type Partner = z.infer<typeof partnerSchema>;
+
+const descriptorSchema = z.strictObject({
+  name: authorityNameSchema,
+  url: originSchema,
+  signingKey: bytesSchema(32),
+  /** New files are sealed to the first. The rest are retired, and still open old files. */
+  keys: z.array(z.strictObject(publicKeyShape)).min(1),
+  catalogue: z.array(attributeSchema),
+  /** No token's epoch is below this. */
+  floor: timeSchema,
+  /** The epochs above the floor, by `tokenHash`. */
+  epochs: z.record(idSchema, timeSchema),
+  /** Credentials issued under a lower serial are void: everyone's, and each listed person's, by `personHash`. */
+  voided: z.strictObject({ all: timeSchema, people: z.record(idSchema, timeSchema) }),
+  /** Kept for ever, so that a reader of an old file can be told. */
+  removedDevices: z.array(idSchema),
+  partners: z.array(partnerSchema),
+  storage: originSchema.nullable(),
+  serial: timeSchema,
+  expires: timeSchema,
+});
+
+/** All that an authority says about itself in public. */
+export type Descriptor = z.infer<typeof descriptorSchema>;
+
+export const descriptorStatement = new Statement("descriptor", 1, descriptorSchema, "bad-descriptor");
+
+export const tokenHash = (token: string): string => shortHash("token", token);
+export const personHash = (id: string): string => shortHash("person", id);
+
+const epochAt = ({ floor, epochs }: Descriptor, hash: string): number => Math.max(floor, epochs[hash] ?? 0);
+
+export function epochOf(descriptor: Descriptor, token: string): number {
+  return epochAt(descriptor, tokenHash(token));
+}
+
+/** Fails with `authority-changed` if another key signed it, and with `bad-descriptor` for any other fault. */
+export async function verifyDescriptor(signed: Bytes, address: Address): Promise<Descriptor> {
+  const descriptor = await descriptorStatement.verify(signed, ({ signingKey }) => signingKey);
+  if (fingerprintOf(descriptor.signingKey) !== address.fingerprint) {
+    throw new PolysealError(
+      "authority-changed",
+      `The authority at ${address.url} has a different signing key from the one expected. It was set up afresh, or ` +
+        "someone is posing as it. Ask its admin before you go on.",
+    );
+  }
+  if (descriptor.url !== address.url) {
+    throw new PolysealError(
+      "bad-descriptor",
+      `The authority at ${address.url} gives its URL as ${descriptor.url}. Use that one.`,
+    );
+  }
+  if (!nameFitsUrl(descriptor.name, descriptor.url)) {
+    throw new PolysealError(
+      "bad-descriptor",
+      `The authority at ${address.url} claims the name ${descriptor.name}, which is not its domain.`,
+    );
+  }
+  return descriptor;
+}
+
+/** Refuses, with `bad-descriptor`, a successor that would undo a revocation or change the name. */
+export function checkSuccession(known: Descriptor, next: Descriptor): void {
+  const refuse = (fault: string): never => {
+    throw new PolysealError(
+      "bad-descriptor",
+      `${known.name} sent a descriptor ${fault}. The earlier one stays in use.`,
+    );
+  };
+  if (next.name !== known.name) refuse("under another name");
+  if (next.serial < known.serial) refuse("older than one already seen");
+  const fell = Object.keys(known.epochs).some((hash) => epochAt(next, hash) < epochAt(known, hash));
+  if (fell || next.floor < known.floor) refuse("in which an epoch went back");
+}

@@ -1,0 +1,124 @@
+import { authoritiesOf, compile, policySchema } from "@polyseal/policy";
+import {
+  authorityNameSchema,
+  type Bytes,
+  bytesSchema,
+  concat,
+  decode,
+  encode,
+  equalBytes,
+  leaves,
+  PolysealError,
+  readUint,
+  uint,
+  utf8,
+} from "@polyseal/primitives";
+import * as z from "zod";
+import { publicKeyShape } from "./descriptor.ts";
+import { accountSchema, idSchema, timeSchema } from "./ids.ts";
+
+export const FORMAT_VERSION = 1;
+export const MAX_HEADER_SIZE = 2 * 1024 * 1024;
+
+/** A high byte and a line ending, as in PNG, so that a transfer in text mode shows at once. */
+const MAGIC = concat([Uint8Array.of(0x89), utf8("PSEAL\r\n")]);
+/** The magic, the format version and the length of the fields. */
+export const PREFIX_SIZE = MAGIC.length + 2 + 4;
+const MAC_SIZE = 32;
+
+const accessSchema = z
+  .strictObject({
+    policy: policySchema,
+    /** One for each authority in the policy, sorted by name. */
+    authorities: z.array(z.strictObject({ name: authorityNameSchema, signingKey: bytesSchema(32), ...publicKeyShape })),
+    /** One for each row of the compiled policy. */
+    epochs: z.array(timeSchema),
+  })
+  .refine(
+    ({ policy, authorities }) => authoritiesOf(policy).join() === authorities.map(({ name }) => name).join(),
+    "the keys are not those of the policy's authorities",
+  )
+  .refine(({ policy, epochs }) => leaves(compile(policy)).length === epochs.length, "each row needs one epoch");
+
+/** Who can open a file, down to the keys and epochs. */
+export type Access = z.infer<typeof accessSchema>;
+
+export const firstSealedSchema = z.strictObject({
+  time: timeSchema,
+  /** Each descriptor's serial at that time. An epoch above it is a removal since, whatever the sender's clock said. */
+  serials: z.array(z.strictObject({ authority: authorityNameSchema, serial: timeSchema })),
+});
+export type FirstSealed = z.infer<typeof firstSealedSchema>;
+
+const stanzaSchema = z.strictObject({ kind: z.string().regex(/^[a-z0-9-]{1,32}$/), body: bytesSchema() });
+/** One wrapping of the file key. A reader passes over kinds that it does not know. */
+export type Stanza = z.infer<typeof stanzaSchema>;
+
+const fieldsSchema = z
+  .strictObject({
+    owner: accountSchema.nullable(),
+    nonce: bytesSchema(16),
+    parent: idSchema.nullable(),
+    version: z.int32().min(1),
+    revision: z.int32().min(1),
+    salt: bytesSchema(32),
+    access: accessSchema.nullable(),
+    firstSealed: firstSealedSchema,
+    stanzas: z.array(stanzaSchema).min(1).max(16),
+    sender: z.strictObject({ key: bytesSchema(32), certificate: bytesSchema().nullable() }),
+    metadata: bytesSchema(),
+  })
+  .refine(
+    ({ access, stanzas }) => stanzas.filter(({ kind }) => kind === "policy").length === (access ? 1 : 0),
+    "a policy needs exactly one policy stanza",
+  );
+
+export type HeaderFields = z.infer<typeof fieldsSchema>;
+
+export interface Header extends HeaderFields {
+  /** The whole header, as it is stored and signed. */
+  bytes: Bytes;
+  /** All of `bytes` but the MAC. */
+  covered: Bytes;
+  mac: Bytes;
+}
+
+/** The bytes that the MAC covers and then follows. Fails with `limit-exceeded`. */
+export function encodeHeader(fields: HeaderFields): Bytes {
+  const body = encode(fields);
+  if (PREFIX_SIZE + body.length + MAC_SIZE > MAX_HEADER_SIZE) {
+    throw new PolysealError("limit-exceeded", "The file's header would pass the limit of 2 MiB. Use a smaller policy.");
+  }
+  return concat([MAGIC, uint(FORMAT_VERSION, 2), uint(body.length, 4), body]);
+}
+
+/** The size of the whole header, from a file's first bytes. */
+export function headerSize(start: Bytes): number {
+  if (start.length === 0)
+    throw new PolysealError("not-a-sealed-file", "The file is empty, so it is not a sealed file.");
+  if (!equalBytes(start.subarray(0, MAGIC.length), MAGIC.subarray(0, start.length))) {
+    throw new PolysealError("not-a-sealed-file", "This is not a sealed file, or its start is damaged.");
+  }
+  if (start.length < PREFIX_SIZE) throw new PolysealError("bad-length", "The file is damaged: it is cut short.");
+  const version = readUint(start.subarray(MAGIC.length, MAGIC.length + 2));
+  if (version !== FORMAT_VERSION) {
+    throw new PolysealError(
+      "unsupported-version",
+      `The file has format version ${version}, and this Polyseal reads version ${FORMAT_VERSION}. It needs a newer Polyseal, or it is damaged.`,
+    );
+  }
+  const size = PREFIX_SIZE + readUint(start.subarray(PREFIX_SIZE - 4, PREFIX_SIZE)) + MAC_SIZE;
+  if (size > MAX_HEADER_SIZE)
+    throw new PolysealError("bad-header", "The file is damaged: its header is past the limit of 2 MiB.");
+  return size;
+}
+
+/** Checks the form only. The seal's signature and the MAC are checked apart. */
+export function decodeHeader(bytes: Bytes): Header {
+  if (headerSize(bytes) !== bytes.length) {
+    throw new PolysealError("bad-length", "The file is damaged: its header is not the length that it states.");
+  }
+  const covered = bytes.subarray(0, -MAC_SIZE);
+  const fields = decode(covered.subarray(PREFIX_SIZE), fieldsSchema, "bad-header", "The file is damaged: its header");
+  return { ...fields, bytes, covered, mac: bytes.subarray(-MAC_SIZE) };
+}

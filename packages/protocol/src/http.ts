@@ -1,0 +1,124 @@
+import { type Bytes, conform, displayText, isErrorCode, PolysealError } from "@polyseal/primitives";
+import * as z from "zod";
+import type { Address } from "./address.ts";
+import { type Descriptor, verifyDescriptor } from "./descriptor.ts";
+import { authorityRoutes, errorBodySchema, type Route } from "./routes.ts";
+
+const ANSWER_TIMEOUT = 30_000;
+const DESCRIPTOR_TIMEOUT = 8000;
+
+const REASONS: Record<string, string> = {
+  ECONNREFUSED: "nothing is listening there",
+  ENOTFOUND: "no such host",
+  EAI_AGAIN: "the name could not be looked up",
+  ECONNRESET: "the connection was broken",
+  UND_ERR_SOCKET: "the connection was broken",
+};
+
+/** What a failed `fetch`, or a failed read of its body, means to the user. */
+export function connectionError(url: string, error: unknown): PolysealError {
+  if (error instanceof PolysealError) return error;
+  const { name, cause } = error as { name?: string; cause?: { code?: string; message?: string } };
+  if (name === "AbortError") return new PolysealError("cancelled", "Cancelled.");
+  const reason = name === "TimeoutError" ? "it did not answer in time" : (REASONS[cause?.code ?? ""] ?? cause?.message);
+  return new PolysealError("unreachable", `Could not reach ${new URL(url).origin}${reason ? `: ${reason}` : ""}.`);
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A Polyseal server's own error, or else one that names whatever answered in its place. */
+export function responseError(url: string, status: number, body: string): PolysealError {
+  const { origin } = new URL(url);
+  const { data } = errorBodySchema.safeParse(parseJson(body));
+  if (data)
+    return new PolysealError(
+      isErrorCode(data.code) ? data.code : "bad-response",
+      displayText(data.message),
+      data.details,
+    );
+  if (status >= 502 && status <= 504) {
+    return new PolysealError("unreachable", `Could not reach ${origin}: the proxy in front of it answered ${status}.`);
+  }
+  const cause =
+    status === 413
+      ? `A proxy in front of ${origin} refused the request as too large (413). Its operator must raise the limit on request size.`
+      : `The answer from ${origin} (status ${status}) is not Polyseal's. A proxy or a sign-in page may be in the way, or the URL is wrong.`;
+  return new PolysealError("bad-response", cause, { status });
+}
+
+/** `fetch` that follows no redirect and sends no cookie. Fails with `unreachable` or `cancelled`. */
+export async function request(url: string, init: RequestInit): Promise<Response> {
+  try {
+    return await fetch(url, { redirect: "manual", credentials: "omit", cache: "no-store", ...init });
+  } catch (error) {
+    throw connectionError(url, error);
+  }
+}
+
+export async function textOf(url: string, response: Response): Promise<string> {
+  return response.text().catch((error: unknown) => Promise.reject(connectionError(url, error)));
+}
+
+/** Fills the path's parameters, and gives the fields that are left. */
+export function fillPath(
+  path: string,
+  fields: Record<string, unknown>,
+): { path: string; rest: Record<string, unknown> } {
+  const rest = Object.fromEntries(
+    Object.entries(fields).filter(([name, value]) => value !== undefined && !path.includes(`:${name}`)),
+  );
+  return { path: path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(String(fields[name]))), rest };
+}
+
+export interface CallOptions {
+  token?: string;
+  timeout?: number;
+}
+
+/** Calls a route, and checks the answer against its schema. */
+export async function call<I, O>(origin: string, route: Route<I, O>, input: I, options: CallOptions = {}): Promise<O> {
+  const { path, rest } = fillPath(route.path, z.encode(route.input, input) as Record<string, unknown>);
+  const isPost = route.method === "POST";
+  const url = new URL(path, origin);
+  if (!isPost) url.search = String(new URLSearchParams(rest as Record<string, string>));
+  const response = await request(url.href, {
+    method: route.method,
+    headers: {
+      ...(options.token && { authorization: `Bearer ${options.token}` }),
+      ...(isPost && { "content-type": "application/json" }),
+    },
+    body: isPost ? JSON.stringify(rest) : null,
+    signal: AbortSignal.timeout(options.timeout ?? ANSWER_TIMEOUT),
+  });
+  const body = await textOf(origin, response);
+  const value = response.ok ? parseJson(body) : undefined;
+  if (value === undefined) throw responseError(origin, response.status, body);
+  return conform(value, route.output, "bad-response", `The answer from ${origin}`);
+}
+
+export interface SignedDescriptor {
+  signed: Bytes;
+  descriptor: Descriptor;
+}
+
+/** The descriptor, verified against the address. Undefined if its serial is not above `after`. */
+export async function pollDescriptor(
+  address: Address,
+  after?: number,
+  timeout = DESCRIPTOR_TIMEOUT,
+): Promise<SignedDescriptor | undefined> {
+  const { descriptor: signed } = await call(address.url, authorityRoutes.descriptor, { after }, { timeout });
+  return signed ? { signed, descriptor: await verifyDescriptor(signed, address) } : undefined;
+}
+
+export async function fetchDescriptor(address: Address, timeout?: number): Promise<SignedDescriptor> {
+  const fetched = await pollDescriptor(address, undefined, timeout);
+  if (!fetched) throw new PolysealError("bad-response", `${address.url} sent no descriptor.`);
+  return fetched;
+}

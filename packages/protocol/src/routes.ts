@@ -1,0 +1,130 @@
+import {
+  authorityNameSchema,
+  type Bytes,
+  bytesSchema,
+  fromBase64Url,
+  globalIdSchema,
+  toBase64Url,
+} from "@polyseal/primitives";
+import * as z from "zod";
+import { tokenSchema } from "./credentials.ts";
+import { idSchema, timeSchema } from "./ids.ts";
+
+/** One JSON route. The input fills the path's parameters, and the rest goes in the query of a GET or the body of a POST. */
+export interface Route<Input = unknown, Output = unknown> {
+  method: "GET" | "POST";
+  path: string;
+  input: z.ZodType<Input>;
+  output: z.ZodType<Output>;
+}
+
+function route<I, O>(method: Route["method"], path: string, input: z.ZodType<I>, output: z.ZodType<O>): Route<I, O> {
+  return { method, path, input, output };
+}
+
+const bytes = z.codec(z.string(), bytesSchema(), {
+  decode: (text, context) => {
+    const decoded = fromBase64Url(text);
+    if (!decoded) context.issues.push({ code: "custom", message: "expected base64url", input: text });
+    return decoded ?? z.NEVER;
+  },
+  encode: toBase64Url,
+});
+
+/** A whole number in a path or a query. */
+export const countParameter = z.codec(z.string().regex(/^\d{1,15}$/), z.int(), { decode: Number, encode: String });
+
+// Objects here are not strict: a later release may add fields, and this one must pass over them.
+const nothing = z.object({});
+const session = z.object({ token: z.string().regex(/^[\w-]{1,200}$/) });
+
+export const challengeRoute = route("POST", "/v1/challenges", nothing, z.object({ challenge: bytes }));
+
+export const MAX_KEYS_PER_REQUEST = 128;
+
+export const authorityRoutes = {
+  /** With `after`, the answer is null unless the serial is higher. */
+  descriptor: route(
+    "GET",
+    "/v1/descriptor",
+    z.object({ after: countParameter.optional() }),
+    z.object({ descriptor: bytes.nullable() }),
+  ),
+  /** Shows whom an invitation is for, without spending it. */
+  previewInvitation: route(
+    "POST",
+    "/v1/invitations/preview",
+    z.object({ secret: bytes }),
+    z.object({ id: globalIdSchema }),
+  ),
+  enrol: route("POST", "/v1/devices", z.object({ enrolment: bytes }), z.object({ certificate: bytes })),
+  signIn: route("POST", "/v1/sessions", z.object({ proof: bytes }), session),
+  standing: route(
+    "GET",
+    "/v1/me",
+    nothing,
+    z.object({
+      credential: bytes,
+      attributes: z.array(z.object({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() })),
+      devices: z.array(z.object({ id: idSchema, label: z.string(), enrolled: timeSchema })),
+    }),
+  ),
+  /** `granted` are the positions in `wanted` that the person may have, and `sealed` holds their keys, in that order. */
+  keys: route(
+    "POST",
+    "/v1/keys",
+    z.object({
+      keyId: bytes,
+      wanted: z.array(z.object({ token: tokenSchema, epoch: timeSchema })).max(MAX_KEYS_PER_REQUEST),
+    }),
+    z.object({ granted: z.array(z.int().min(0)).max(MAX_KEYS_PER_REQUEST), sealed: bytes }),
+  ),
+};
+
+const item = z.object({
+  id: idSchema,
+  kind: z.enum(["file", "folder"]),
+  header: bytes,
+  seal: bytes,
+  stored: timeSchema,
+});
+export type StoredItem = z.infer<typeof item>;
+const created = z.object({ id: idSchema });
+
+export const storageRoutes = {
+  signIn: route(
+    "POST",
+    "/v1/sessions",
+    z.object({ proof: bytes, home: authorityNameSchema, credentials: z.array(bytes).min(1).max(64) }),
+    session,
+  ),
+  /** Newest first. Pass `next` as `before` for the following page. */
+  list: route(
+    "GET",
+    "/v1/items",
+    z.object({ before: countParameter.optional() }),
+    z.object({ items: z.array(item), next: z.int().nullable() }),
+  ),
+  item: route("GET", "/v1/items/:id", z.object({ id: idSchema, version: countParameter.optional() }), item),
+  /** Turns a finished upload into a file, or into a file's next version. Sending the same again does nothing. */
+  commit: route("POST", "/v1/files", z.object({ upload: idSchema, header: bytes, seal: bytes }), created),
+  createFolder: route("POST", "/v1/folders", z.object({ header: bytes, seal: bytes }), created),
+};
+
+/** Speaks tus 1.0. */
+export const UPLOADS_PATH = "/v1/uploads";
+/** Serves a blob, whole or by one range. */
+export const BLOB_PATH = "/v1/files/:id/versions/:version/blob";
+
+export const errorBodySchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  details: z.record(z.string(), z.unknown()).optional(),
+});
+
+export type Standing = z.infer<typeof authorityRoutes.standing.output>;
+export type KeyRequest = z.infer<typeof authorityRoutes.keys.input>;
+export type KeyDelivery = z.infer<typeof authorityRoutes.keys.output>;
+
+/** What the attribute keys in a delivery are sealed under. */
+export const keyDeliveryBinding = (keyId: Bytes, id: string): [string, Bytes, string] => ["attribute-keys", keyId, id];

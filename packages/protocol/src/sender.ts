@@ -1,0 +1,75 @@
+import { type Bytes, equalBytes, type GlobalId, PolysealError } from "@polyseal/primitives";
+import type { Descriptors } from "./access.ts";
+import { certificateStatement } from "./credentials.ts";
+import { decodeHeader, type Header } from "./header.ts";
+import { deviceIdOf, type ItemKind, itemIdOf, sameAccount } from "./ids.ts";
+import { type Seal, verifyFolder, verifySeal } from "./seal.ts";
+
+/** Who signed a header. An unverified sender's claimed ID is withheld, so that it cannot be shown by mistake. */
+export type Sender =
+  | { verified: true; id: GlobalId; vouchedBy: string; deviceRemoved: boolean }
+  | { verified: false; unknownAuthority: string | null };
+
+/** Fails with `forged-sender` if a trusted authority is named and did not vouch for this key. */
+export async function identifySender({ sender, owner }: Header, descriptors: Descriptors): Promise<Sender> {
+  if (!sender.certificate) return { verified: false, unknownAuthority: null };
+  const { authority, id, signingKey } = certificateStatement.readUnverified(sender.certificate);
+  if (!equalBytes(signingKey, sender.key) || (owner && !sameAccount(owner, { id, home: authority }))) {
+    throw new PolysealError("forged-sender", "The file is forged: its certificate is someone else's.");
+  }
+  const descriptor = descriptors.get(authority);
+  if (!descriptor) return { verified: false, unknownAuthority: authority };
+  await certificateStatement.verify(sender.certificate, descriptor.signingKey);
+  const deviceRemoved = descriptor.removedDevices.includes(deviceIdOf(sender.key));
+  return { verified: true, id, vouchedBy: authority, deviceRemoved };
+}
+
+/** What storage keeps in its database for one version of a file, or for a folder. */
+export interface ItemRecord {
+  kind: ItemKind;
+  header: Bytes;
+  /** For a folder, its signed statement. */
+  seal: Bytes;
+}
+
+export interface VerifiedItem {
+  id: string;
+  kind: ItemKind;
+  header: Header;
+  /** Null for a folder. */
+  seal: Seal | null;
+  sender: Extract<Sender, { verified: true }>;
+}
+
+/**
+ * Derives a record's id, and checks that a device of the account behind that id signed it. Storage runs this on what
+ * it is sent, and a reader on what storage sends. Fails with `untrusted-sender`, or with a code of the damaged kind.
+ */
+export async function verifyItem(record: ItemRecord, descriptors: Descriptors): Promise<VerifiedItem> {
+  const { kind } = record;
+  const header = decodeHeader(record.header);
+  const seal = kind === "file" ? await verifySeal(header, record.seal) : null;
+  if (kind === "folder") await verifyFolder(header, record.seal);
+  if (!header.owner || !header.sender.certificate) {
+    throw new PolysealError("forged-sender", "The file is forged: it does not carry its owner's certificate.");
+  }
+  const sender = await identifySender(header, descriptors);
+  if (!sender.verified) {
+    throw new PolysealError(
+      "untrusted-sender",
+      `The sender's organisation, ${header.owner.home}, is not trusted here, so the file cannot be checked. Ask your ` +
+        "admin to add it as a partner.",
+    );
+  }
+  return { id: itemIdOf(kind, header), kind, header, seal, sender };
+}
+
+/** A sender is never shown without who vouches for them. */
+export function describeSender(sender: Sender): string {
+  if (!sender.verified) {
+    return sender.unknownAuthority
+      ? `unverified, because this device does not trust ${sender.unknownAuthority}`
+      : "unverified";
+  }
+  return `${sender.id}, vouched for by ${sender.vouchedBy}${sender.deviceRemoved ? ", from a device that has since been removed" : ""}`;
+}

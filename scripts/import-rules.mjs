@@ -1,0 +1,69 @@
+// Which part of the repository may import which. docs/architecture.md gives the reasons.
+
+import { posix } from "node:path";
+
+const LIBRARIES = ["primitives", "policy", "abe", "protocol", "envelope"];
+const SERVERS = ["server-common", "authority", "storage"];
+
+/** @type {Record<string, string[]>} */
+const MAY_IMPORT = {
+  wasm: [],
+  "packages/primitives": [],
+  "packages/policy": ["primitives"],
+  "packages/abe": ["wasm", "primitives"],
+  "packages/protocol": ["primitives", "policy"],
+  "packages/envelope": ["abe", "policy", "protocol", "primitives"],
+  "packages/client": LIBRARIES,
+  "packages/bench": ["wasm", ...LIBRARIES, "client", ...SERVERS],
+  "server/common": ["protocol", "primitives"],
+  "server/authority": ["abe", "policy", "protocol", "primitives", "server-common"],
+  "server/storage": ["policy", "protocol", "primitives", "server-common"],
+  "apps/web": ["client", "policy"],
+  "apps/cli": ["client", "policy", ...SERVERS],
+  e2e: [],
+  scripts: [],
+};
+
+/** The only ways in, beside each package's index. */
+const OTHER_ENTRIES = ["@polyseal/client/node", "@polyseal/client/browser"];
+
+const IMPORT = /(?:\bfrom|\bimport|\b(?:import|require)\s*\()\s*["'`]([^"'`\s]+)["'`]/g;
+
+/**
+ * @param {string} file
+ * @param {string} home
+ * @param {string} specifier
+ * @returns {string | undefined}
+ */
+function faultOf(file, home, specifier) {
+  const isTest = home === "e2e" || /\.(test|fixture)\.tsx?$/.test(file);
+  if (specifier.startsWith(".")) {
+    const target = posix.join(posix.dirname(file), specifier);
+    if (/\.fixture\./.test(target) && !isTest) return "only tests may import a fixture";
+    // The browser tests find Chromium as the test command does.
+    return target.startsWith(`${home}/`) || (home === "e2e" && target.startsWith("scripts/"))
+      ? undefined
+      : "it reaches outside its package";
+  }
+  if (specifier.startsWith("mcl-wasm")) return home === "wasm" ? undefined : "only wasm/ touches mcl";
+  if (specifier.startsWith("@noble/curves"))
+    return isTest ? undefined : "it is the tests' independent check, so the product must not use it";
+  const [scope, name = "", ...deeper] = specifier.split("/");
+  if (scope !== "@polyseal") return undefined;
+  if (!MAY_IMPORT[home]?.includes(name)) return `${home} may not depend on it`;
+  return deeper.length > 0 && !OTHER_ENTRIES.includes(specifier) ? "it reaches past the package's index" : undefined;
+}
+
+/**
+ * @param {string} file From the repository's root, with forward slashes.
+ * @param {string} source
+ * @returns {string[]} A line for each import that is not allowed.
+ */
+export function importFaults(file, source) {
+  const home = Object.keys(MAY_IMPORT).find((folder) => file.startsWith(`${folder}/`));
+  if (!home) return file.includes("/") ? [`${file} is in no package that has import rules`] : [];
+  return [...source.matchAll(IMPORT)].flatMap(([, specifier = ""]) => {
+    const fault = faultOf(file, home, specifier);
+    return fault ? [`${file} imports ${specifier}: ${fault}`] : [];
+  });
+}

@@ -1,0 +1,91 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { importKeyPair, PolysealError, parseAuthorityName, randomBytes, type SigningKey } from "@polyseal/primitives";
+import { type Address, fingerprintOf, nameFitsUrl, parseOrigin } from "@polyseal/protocol";
+import { openDatabase } from "@polyseal/server-common";
+import { keyFileIn, readSecrets, writeSecrets } from "./keys/key-file.ts";
+import { addMasterKey } from "./keys/master-keys.ts";
+import { type Db, MIGRATIONS, type Tables } from "./schema.ts";
+
+/** An authority's folder, opened. Any number of processes may hold one folder open at once. */
+export interface Authority extends Address {
+  dir: string;
+  name: string;
+  signingKey: SigningKey;
+  db: Db;
+  now(): number;
+  close(): Promise<void>;
+}
+
+export interface AuthoritySettings {
+  name: string;
+  url: string;
+  storage?: string;
+}
+
+const databaseIn = (dir: string): string => join(dir, "authority.db");
+
+export const holdsAuthority = (dir: string): boolean => existsSync(keyFileIn(dir)) || existsSync(databaseIn(dir));
+
+/** Makes the keys and the database. Fails with `output-exists`, and never overwrites. */
+export async function initAuthority(dir: string, settings: AuthoritySettings): Promise<void> {
+  const [name, url] = [parseAuthorityName(settings.name), parseOrigin(settings.url)];
+  const storage = settings.storage === undefined ? null : parseOrigin(settings.storage);
+  if (!nameFitsUrl(name, url)) {
+    const host = new URL(url).hostname;
+    throw new PolysealError(
+      "bad-input",
+      `The name must be the URL's host, ${host}, or a parent domain of it. ${name} is neither.`,
+    );
+  }
+  if (holdsAuthority(dir))
+    throw new PolysealError("output-exists", `${dir} already holds an authority. Nothing was changed.`);
+
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  const signingSecret = randomBytes(32);
+  const { publicBytes } = await importKeyPair("Ed25519", signingSecret);
+  writeSecrets(dir, { signingSecret, masterSecrets: {} }, "create");
+  writeFileSync(databaseIn(dir), "", { mode: 0o600, flag: "wx" });
+  const db = await openDatabase<Tables>(databaseIn(dir), MIGRATIONS);
+  await db
+    .transaction()
+    .execute(async (trx) => {
+      await addMasterKey(trx, dir, publicBytes);
+      await trx.insertInto("authority").values({ name, url, storage, serial: 0, floor: 0, voided_serial: 0 }).execute();
+    })
+    .finally(() => db.destroy());
+}
+
+/** Fails with `bad-input` if the folder holds no authority. */
+export async function openAuthority(dir: string, now: () => number = Date.now): Promise<Authority> {
+  if (!holdsAuthority(dir)) {
+    throw new PolysealError(
+      "bad-input",
+      `${dir} holds no authority. Make one with "polyseal authority init", or check --dir.`,
+    );
+  }
+  const incomplete = (what: string): PolysealError =>
+    new PolysealError(
+      "bad-data",
+      `The authority in ${dir} has no ${what}. Restore it, or set up afresh in an empty folder.`,
+    );
+  if (!existsSync(keyFileIn(dir))) throw incomplete("key file");
+  if (!existsSync(databaseIn(dir))) throw incomplete("database");
+
+  const signingKey = await importKeyPair("Ed25519", readSecrets(dir).signingSecret);
+  const db = await openDatabase<Tables>(databaseIn(dir), MIGRATIONS);
+  const row = await db.selectFrom("authority").select(["name", "url"]).executeTakeFirst();
+  if (!row) {
+    await db.destroy();
+    throw incomplete("settings, because its set-up was cut short");
+  }
+  return {
+    ...row,
+    fingerprint: fingerprintOf(signingKey.publicBytes),
+    dir,
+    signingKey,
+    db,
+    now,
+    close: () => db.destroy(),
+  };
+}

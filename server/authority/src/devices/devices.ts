@@ -1,0 +1,90 @@
+import { type Bytes, PolysealError, parseGlobalId, quote } from "@polyseal/primitives";
+import { certificateStatement, deviceIdOf, enrolmentStatement } from "@polyseal/protocol";
+import type { Authority } from "../authority.ts";
+import { change } from "../change.ts";
+import { knownPerson, requireActive } from "../people/people.ts";
+import { moveEpochs, tokensOf } from "../people/tokens.ts";
+import type { Db, Tables } from "../schema.ts";
+import { spendInvitation } from "./invitations.ts";
+
+export type Device = Tables["devices"];
+export type DeviceSummary = Pick<Device, "id" | "label" | "enrolled" | "removed">;
+
+function findDevice(db: Db, id: string): Promise<Device | undefined> {
+  return db.selectFrom("devices").selectAll().where("id", "=", id).executeTakeFirst();
+}
+
+function removed(authority: Authority): PolysealError {
+  return new PolysealError(
+    "device-refused",
+    `${authority.name} has removed this device. Start afresh, with a new invitation.`,
+  );
+}
+
+/** Spends an invitation on a device, and gives the device's certificate. On any failure the invitation stays good. */
+export async function enrol(authority: Authority, enrolment: Bytes): Promise<Bytes> {
+  const { origin, secret, signingKey, receivingKey, label } = await enrolmentStatement.verify(
+    enrolment,
+    (content) => content.signingKey,
+  );
+  if (origin !== authority.url)
+    throw new PolysealError("bad-statement", `The enrolment was not made for ${authority.url}.`);
+  const enrolled = authority.now();
+  const id = await authority.db.transaction().execute(async (trx) => {
+    const person = await spendInvitation(authority, trx, secret);
+    const row = { id: deviceIdOf(signingKey), person, receiving_key: receivingKey, label, enrolled, removed: null };
+    const known = await findDevice(trx, row.id);
+    if (known && known.removed !== null) throw removed(authority);
+    if (known && known.person !== person)
+      throw new PolysealError("id-mismatch", "This device is enrolled under another ID.");
+    await trx
+      .insertInto("devices")
+      .values(row)
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
+      .execute();
+    return person;
+  });
+  return certificateStatement.sign(
+    { authority: authority.name, id, signingKey, receivingKey, issued: enrolled },
+    authority.signingKey,
+  );
+}
+
+/** Checked on every request, so that a session does not outlive a removal. Fails with `device-refused` or `suspended`. */
+export async function admittedDevice(authority: Authority, db: Db, id: string): Promise<Device> {
+  const device = await findDevice(db, id);
+  if (!device) throw new PolysealError("device-refused", `This device is not enrolled with ${authority.name}.`);
+  if (device.removed !== null) throw removed(authority);
+  await requireActive(authority, db, device.person);
+  return device;
+}
+
+export async function devicesOf(db: Db, person: string): Promise<DeviceSummary[]> {
+  const { id } = await knownPerson(db, parseGlobalId(person));
+  return db
+    .selectFrom("devices")
+    .select(["id", "label", "enrolled", "removed"])
+    .where("person", "=", id)
+    .orderBy("enrolled")
+    .execute();
+}
+
+export const listDevices = (authority: Authority, person: string): Promise<DeviceSummary[]> =>
+  devicesOf(authority.db, person);
+
+/** A lost device holds keys for all of its owner's tokens, so all their epochs move. Gives the owner's ID. */
+export function removeDevice(authority: Authority, id: string): Promise<string> {
+  return change(authority, async (step) => {
+    const device = await findDevice(step.trx, id.trim().toLowerCase());
+    if (!device)
+      throw new PolysealError(
+        "bad-input",
+        `No device has the id ${quote(id)}. "polyseal authority devices ID" lists a person's.`,
+      );
+    if (device.removed === null) {
+      await step.trx.updateTable("devices").set({ removed: step.now }).where("id", "=", device.id).execute();
+      await moveEpochs(step, await tokensOf(step.trx, device.person));
+    }
+    return device.person;
+  });
+}

@@ -1,0 +1,58 @@
+import { type Bytes, type GlobalId, hash, PolysealError, parseGlobalId, randomBytes } from "@polyseal/primitives";
+import { invitationLink } from "@polyseal/protocol";
+import type { Authority } from "../authority.ts";
+import { addPerson, requireActive } from "../people/people.ts";
+import type { Db } from "../schema.ts";
+
+const LIFETIME = 14 * 24 * 3600_000;
+
+const hashOf = (secret: Bytes): Bytes => hash("invitation", secret);
+
+/** A one-time link, good for 14 days. Adds the person if they are new. Only the secret's hash is stored. */
+export async function invite(authority: Authority, person: string, options: { admin?: boolean } = {}): Promise<string> {
+  const id = parseGlobalId(person);
+  const secret = randomBytes(32);
+  await authority.db.transaction().execute(async (trx) => {
+    await addPerson(trx, id);
+    await requireActive(authority, trx, id);
+    if (options.admin) await trx.updateTable("people").set({ admin: 1 }).where("id", "=", id).execute();
+    const row = { secret_hash: hashOf(secret), person: id, expires: authority.now() + LIFETIME, spent: null };
+    await trx.insertInto("invitations").values(row).execute();
+  });
+  return invitationLink({ url: authority.url, fingerprint: authority.fingerprint, secret });
+}
+
+/** Whom a usable invitation is for. */
+export async function inviteeOf(authority: Authority, db: Db, secret: Bytes): Promise<GlobalId> {
+  const row = await db
+    .selectFrom("invitations")
+    .selectAll()
+    .where("secret_hash", "=", hashOf(secret))
+    .executeTakeFirst();
+  const advice = `Ask ${authority.name} for a new one.`;
+  if (!row)
+    throw new PolysealError(
+      "invitation-unknown",
+      `${authority.name} does not know this invitation. Check the link, or ask for a new one.`,
+    );
+  if (row.spent !== null)
+    throw new PolysealError(
+      "invitation-spent",
+      `This invitation has already been used, and works only once. ${advice}`,
+    );
+  if (row.expires <= authority.now())
+    throw new PolysealError("invitation-expired", `This invitation has expired. ${advice}`);
+  await requireActive(authority, db, row.person);
+  return row.person;
+}
+
+/** Call inside a transaction, so that it works once even when sent twice at the same moment. */
+export async function spendInvitation(authority: Authority, trx: Db, secret: Bytes): Promise<GlobalId> {
+  const id = await inviteeOf(authority, trx, secret);
+  await trx
+    .updateTable("invitations")
+    .set({ spent: authority.now() })
+    .where("secret_hash", "=", hashOf(secret))
+    .execute();
+  return id;
+}

@@ -1,0 +1,37 @@
+import { credentialStatement, type Standing } from "@polyseal/protocol";
+import type { Authority } from "../authority.ts";
+import { inspect } from "../change.ts";
+import { holdingOfRow } from "../people/rows.ts";
+import { tokensOf } from "../people/tokens.ts";
+import { admittedDevice, devicesOf } from "./devices.ts";
+
+/** A fresh credential for a device, with its owner's attributes and devices to show. */
+export async function standingOf(authority: Authority, device: string): Promise<Standing> {
+  const { content, grants, devices } = await inspect(authority, async (trx) => {
+    const { person: id } = await admittedDevice(authority, trx, device);
+    const { serial } = await trx.selectFrom("authority").select("serial").executeTakeFirstOrThrow();
+    return {
+      content: {
+        authority: authority.name,
+        id,
+        device,
+        tokens: await tokensOf(trx, id),
+        issued: authority.now(),
+        serial,
+      },
+      grants: await trx
+        .selectFrom("grants")
+        .selectAll()
+        .where("person", "=", id)
+        .orderBy("name")
+        .orderBy("value")
+        .execute(),
+      devices: await devicesOf(trx, id),
+    };
+  });
+  return {
+    credential: await credentialStatement.sign(content, authority.signingKey),
+    attributes: grants.map((grant) => ({ ...holdingOfRow(grant), until: grant.until })),
+    devices: devices.filter(({ removed }) => removed === null),
+  };
+}

@@ -1,0 +1,11 @@
+export { printAddress } from "@polyseal/protocol";
+export { createLogger, listen, type RunningServer } from "@polyseal/server-common";
+export { type Authority, type AuthoritySettings, holdsAuthority, initAuthority, openAuthority } from "./authority.ts";
+export { addPartner, removePartner, setStorage } from "./descriptor/federation.ts";
+export { listDevices, removeDevice } from "./devices/devices.ts";
+export { invite } from "./devices/invitations.ts";
+export { rotateKey } from "./keys/master-keys.ts";
+export { type Definition, define } from "./people/catalogue.ts";
+export { grant, revoke } from "./people/grants.ts";
+export { listPeople, type Person, suspend, unsuspend } from "./people/people.ts";
+export { createAuthorityApp } from "./routes.ts";

@@ -1,0 +1,47 @@
+import { issueKeys, loadCurve } from "@polyseal/abe";
+import { concat, PolysealError, present, sealTo, toHex } from "@polyseal/primitives";
+import { type KeyDelivery, type KeyRequest, keyDeliveryBinding, tokenHash } from "@polyseal/protocol";
+import type { Authority } from "../authority.ts";
+import { inspect } from "../change.ts";
+import { admittedDevice } from "../devices/devices.ts";
+import { tokensOf } from "../people/tokens.ts";
+import { readSecrets } from "./key-file.ts";
+
+/**
+ * Issues those of the wanted keys that the device's owner may have: a token that they hold now, at any epoch up to the
+ * current one. A later epoch would outlive their own revocation.
+ */
+export async function issue(
+  authority: Authority,
+  deviceId: string,
+  { keyId, wanted }: KeyRequest,
+): Promise<KeyDelivery> {
+  const { device, granted } = await inspect(authority, async (trx) => {
+    const device = await admittedDevice(authority, trx, deviceId);
+    if (!(await trx.selectFrom("public_keys").select("id").where("id", "=", toHex(keyId)).executeTakeFirst())) {
+      throw new PolysealError("bad-input", `${authority.name} has no such public key.`);
+    }
+    const held = new Set(await tokensOf(trx, device.person));
+    const { floor } = await trx.selectFrom("authority").select("floor").executeTakeFirstOrThrow();
+    const hashes = wanted.map(({ token }) => tokenHash(token));
+    const moved = await trx.selectFrom("epochs").selectAll().where("token_hash", "in", hashes).execute();
+    const epochs = new Map(moved.map((row) => [row.token_hash, row.epoch]));
+    const granted = wanted.flatMap(({ token, epoch }, i) =>
+      held.has(token) && epoch <= Math.max(floor, epochs.get(present(hashes[i])) ?? 0) ? [i] : [],
+    );
+    return { device, granted };
+  });
+
+  await loadCurve();
+  // Read each time, because another process may have added a key.
+  const secret = present(readSecrets(authority.dir).masterSecrets[toHex(keyId)]);
+  const keys = issueKeys(
+    secret,
+    device.person,
+    granted.map((i) => ({ keyId, ...present(wanted[i]) })),
+  );
+  return {
+    granted,
+    sealed: await sealTo(device.receiving_key, concat(keys), keyDeliveryBinding(keyId, device.person)),
+  };
+}

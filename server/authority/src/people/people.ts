@@ -1,0 +1,62 @@
+import { printHolding } from "@polyseal/policy";
+import { compareText, type GlobalId, PolysealError, parseGlobalId } from "@polyseal/primitives";
+import type { Authority } from "../authority.ts";
+import { change, inspect } from "../change.ts";
+import type { Db, Tables } from "../schema.ts";
+import { holdingOfRow } from "./rows.ts";
+import { editPerson } from "./tokens.ts";
+
+export interface Person {
+  id: GlobalId;
+  active: boolean;
+  /** `name` or `name=value`, sorted, without the built-ins. */
+  attributes: string[];
+}
+
+export async function addPerson(trx: Db, id: GlobalId): Promise<void> {
+  const row = { id, active: 1, admin: 0, voided_serial: 0 } as const;
+  await trx
+    .insertInto("people")
+    .values(row)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** Fails with `bad-input`: an admin who mistypes an ID must not be told that the removal worked. */
+export async function knownPerson(db: Db, id: GlobalId): Promise<Tables["people"]> {
+  const person = await db.selectFrom("people").selectAll().where("id", "=", id).executeTakeFirst();
+  if (!person) throw new PolysealError("bad-input", `This authority knows nobody with the ID ${id}.`);
+  return person;
+}
+
+export async function requireActive(authority: Authority, db: Db, id: GlobalId): Promise<void> {
+  if (!(await knownPerson(db, id)).active)
+    throw new PolysealError("suspended", `${authority.name} has suspended ${id}.`);
+}
+
+function setActive(authority: Authority, text: string, active: 0 | 1): Promise<void> {
+  const id = parseGlobalId(text);
+  return change(authority, async (step) => {
+    await knownPerson(step.trx, id);
+    await editPerson(step, id, () => step.trx.updateTable("people").set({ active }).where("id", "=", id).execute());
+  });
+}
+
+/** Takes every token away, the built-ins too. The grants are kept for `unsuspend`. */
+export const suspend = (authority: Authority, id: string): Promise<void> => setActive(authority, id, 0);
+export const unsuspend = (authority: Authority, id: string): Promise<void> => setActive(authority, id, 1);
+
+/** Sorted by ID. */
+export function listPeople(authority: Authority): Promise<Person[]> {
+  return inspect(authority, async (trx) => {
+    const rows = await trx.selectFrom("people").select(["id", "active"]).orderBy("id").execute();
+    const people = new Map(
+      rows.map(({ id, active }) => [id, { id, active: active === 1, attributes: [] as string[] }]),
+    );
+    for (const grant of await trx.selectFrom("grants").select(["person", "name", "value"]).execute()) {
+      people.get(grant.person)?.attributes.push(printHolding(holdingOfRow(grant)));
+    }
+    for (const person of people.values()) person.attributes.sort(compareText);
+    return [...people.values()];
+  });
+}

@@ -1,0 +1,47 @@
+import { fromHex, toHex } from "@polyseal/primitives";
+import { deviceIdOf, authorityRoutes as routes } from "@polyseal/protocol";
+import { answer, createApp, type Logger, Sessions } from "@polyseal/server-common";
+import express, { type Express, type Request } from "express";
+import type { Authority } from "./authority.ts";
+import { federationOf } from "./descriptor/federation.ts";
+import { publisher } from "./descriptor/publish.ts";
+import { admittedDevice, enrol } from "./devices/devices.ts";
+import { inviteeOf } from "./devices/invitations.ts";
+import { standingOf } from "./devices/standing.ts";
+import { issue } from "./keys/issue.ts";
+import { webApp } from "./web-app.ts";
+
+export interface AuthorityAppOptions {
+  log: Logger;
+  /** The folder of the built web app. Without it the server is an API only. */
+  webRoot?: string;
+}
+
+export function createAuthorityApp(authority: Authority, { log, webRoot }: AuthorityAppOptions): Express {
+  const sessions = new Sessions(authority.db, authority.url, authority.now);
+  const deviceOf = async (request: Request): Promise<string> => toHex(await sessions.subjectOf(request));
+  const published = publisher(authority);
+  const api = express.Router();
+
+  answer(api, routes.descriptor, async ({ after }) => {
+    const { serial, signed } = await published();
+    return { descriptor: after === undefined || serial > after ? signed : null };
+  });
+  answer(api, routes.previewInvitation, async ({ secret }) => ({
+    id: await inviteeOf(authority, authority.db, secret),
+  }));
+  answer(api, routes.enrol, async ({ enrolment }) => ({ certificate: await enrol(authority, enrolment) }));
+  answer(api, routes.signIn, async ({ proof }) => {
+    const { id } = await admittedDevice(authority, authority.db, deviceIdOf(await sessions.redeem(proof)));
+    return { token: await sessions.open(fromHex(id)) };
+  });
+  answer(api, routes.standing, async (_, request) => standingOf(authority, await deviceOf(request)));
+  answer(api, routes.keys, async (wanted, request) => issue(authority, await deviceOf(request), wanted));
+
+  return createApp({
+    log,
+    sessions,
+    allowsOrigin: async (origin) => (await federationOf(authority)).partners.some(({ url }) => url === origin),
+    routers: webRoot ? [api, webApp(authority, webRoot)] : [api],
+  });
+}

@@ -1,0 +1,57 @@
+import type { GlobalId } from "@polyseal/primitives";
+import { type BlobColumn, type Migration, SESSION_TABLES, type SessionTables } from "@polyseal/server-common";
+import type { Generated, Kysely } from "kysely";
+
+export interface Tables extends SessionTables {
+  /** One row. */
+  authority: {
+    name: string;
+    url: string;
+    storage: string | null;
+    serial: number;
+    floor: number;
+    voided_serial: number;
+  };
+  /** The highest position is the key for new files. The secrets are in the key file. */
+  public_keys: { position: Generated<number>; id: string; e: BlobColumn; y: BlobColumn };
+  attributes: { name: string; definition: string };
+  /** A row is never deleted: an ID must not pass to another person. */
+  people: { id: GlobalId; active: 0 | 1; admin: 0 | 1; voided_serial: number };
+  /** A flag's value is the empty text. */
+  grants: { person: GlobalId; name: string; value: string; until: number | null };
+  epochs: { token_hash: string; epoch: number };
+  devices: {
+    id: string;
+    person: GlobalId;
+    receiving_key: BlobColumn;
+    label: string;
+    enrolled: number;
+    removed: number | null;
+  };
+  invitations: { secret_hash: BlobColumn; person: GlobalId; expires: number; spent: number | null };
+  partners: { name: string; url: string; fingerprint: string };
+}
+
+export type Db = Kysely<Tables>;
+
+export const MIGRATIONS: Migration[] = [
+  [
+    ...SESSION_TABLES,
+    `create table authority (name text not null, url text not null, storage text, serial integer not null,
+       floor integer not null, voided_serial integer not null)`,
+    "create table public_keys (position integer primary key, id text not null unique, e blob not null, y blob not null)",
+    "create table attributes (name text primary key, definition text not null)",
+    "create table people (id text primary key, active integer not null, admin integer not null, voided_serial integer not null)",
+    "create index people_by_voiding on people (voided_serial)",
+    `create table grants (person text not null references people, name text not null references attributes,
+       value text not null, until integer, primary key (person, name, value))`,
+    "create index grants_by_end on grants (until) where until is not null",
+    "create table epochs (token_hash text primary key, epoch integer not null)",
+    `create table devices (id text primary key, person text not null references people, receiving_key blob not null,
+       label text not null, enrolled integer not null, removed integer)`,
+    "create index devices_by_person on devices (person)",
+    `create table invitations (secret_hash blob primary key, person text not null references people,
+       expires integer not null, spent integer)`,
+    "create table partners (name text primary key, url text not null, fingerprint text not null)",
+  ],
+];

@@ -1,0 +1,69 @@
+import { conform, PolysealError } from "@polyseal/primitives";
+import { challengeRoute, type Route } from "@polyseal/protocol";
+import cors from "cors";
+import express, { type Express, type Request, type Router } from "express";
+import helmet from "helmet";
+import * as z from "zod";
+import { answerErrors } from "./errors.ts";
+import { type Logger, logRequests } from "./log.ts";
+import type { Sessions } from "./sessions.ts";
+
+/** The largest header, in base64url, with room to spare. */
+const MAX_BODY = "4mb";
+
+/** Adds a JSON route. Its handler sees only input that fits the schema. */
+export function answer<I, O>(
+  router: Router,
+  route: Route<I, O>,
+  handler: (input: I, request: Request) => Promise<O>,
+): void {
+  router[route.method === "GET" ? "get" : "post"](
+    route.path,
+    express.json({ limit: MAX_BODY }),
+    async (request, response) => {
+      const fields: unknown = { ...(route.method === "GET" ? request.query : request.body), ...request.params };
+      const output = await handler(conform(fields, route.input, "bad-input", "The request"), request);
+      response.set("Cache-Control", "no-store").json(z.encode(route.output, output));
+    },
+  );
+}
+
+export interface AppOptions {
+  log: Logger;
+  sessions: Sessions;
+  /** Whether a web app at this origin may call the server. */
+  allowsOrigin(origin: string): Promise<boolean>;
+  routers: Router[];
+}
+
+/** What every server has around its own routes: safe headers, CORS, logs, challenges, health and coded errors. */
+export function createApp({ log, sessions, allowsOrigin, routers }: AppOptions): Express {
+  const app = express();
+  app.set("etag", false);
+  app.use(logRequests(log));
+  app.use(
+    helmet({
+      contentSecurityPolicy: { useDefaults: false, directives: { defaultSrc: ["'none'"], frameAncestors: ["'none'"] } },
+      // An authority may run on its organisation's bare domain, and must not decide for the hosts below it.
+      strictTransportSecurity: { includeSubDomains: false },
+    }),
+  );
+  app.use(
+    cors({
+      origin: (origin, decide) =>
+        origin ? allowsOrigin(origin).then((allowed) => decide(null, allowed), decide) : decide(null, false),
+      exposedHeaders: ["Location", "Upload-Offset", "Upload-Length", "Tus-Resumable", "Content-Range"],
+      maxAge: 600,
+    }),
+  );
+
+  const common = express.Router();
+  common.get("/healthz", (_request, response) => void response.type("text").send("ok\n"));
+  answer(common, challengeRoute, async () => ({ challenge: await sessions.challenge() }));
+  app.use(common, ...routers);
+  app.use(() => {
+    throw new PolysealError("not-found", "This server has no such route.");
+  });
+  app.use(answerErrors(log));
+  return app;
+}

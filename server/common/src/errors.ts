@@ -1,0 +1,52 @@
+import { type ErrorCode, type ErrorKind, PolysealError } from "@polyseal/primitives";
+import type { ErrorRequestHandler } from "express";
+import type { Logger } from "./log.ts";
+
+const STATUS_OF_KIND: Record<ErrorKind, number> = {
+  input: 400,
+  damaged: 400,
+  other: 400,
+  "no-access": 403,
+  unreachable: 503,
+};
+
+const STATUS_OF_CODE: Partial<Record<ErrorCode, number>> = {
+  "sign-in-required": 401,
+  "sign-in-failed": 401,
+  "not-found": 404,
+  "invitation-unknown": 404,
+  conflict: 409,
+  "old-epochs": 409,
+  "invitation-spent": 410,
+  "invitation-expired": 410,
+  "limit-exceeded": 413,
+  internal: 500,
+  "quota-exceeded": 507,
+};
+
+function translate(error: unknown, log: Logger): PolysealError {
+  if (error instanceof PolysealError && error.code !== "internal") return error;
+  const { status, code } = error as { status?: number; code?: string };
+  if (status === 413) return new PolysealError("limit-exceeded", "The request is larger than this server takes.");
+  // Express's own messages can quote the body, which may hold a secret.
+  if (status && status >= 400 && status < 500) return new PolysealError("bad-input", "The request is not well formed.");
+  log.error({ err: error }, "request failed");
+  if (code === "ENOSPC" || code === "SQLITE_FULL")
+    return new PolysealError("quota-exceeded", "The server's disk is full.");
+  return new PolysealError("internal", "The server failed. Its log says why.");
+}
+
+/** The status and the JSON body for any failure. What is not one of ours is logged, and its text withheld. */
+export function errorResponse(error: unknown, log: Logger): { status: number; body: string } {
+  const { code, kind, message, details } = translate(error, log);
+  return { status: STATUS_OF_CODE[code] ?? STATUS_OF_KIND[kind], body: JSON.stringify({ code, message, details }) };
+}
+
+export function answerErrors(log: Logger): ErrorRequestHandler {
+  return (error: unknown, _request, response, _next) => {
+    const { status, body } = errorResponse(error, log);
+    // Half an answer must look broken, not finished.
+    if (response.headersSent) response.destroy();
+    else response.status(status).type("json").send(body);
+  };
+}

@@ -1,0 +1,118 @@
+import { PolysealError, toPolysealError } from "@polyseal/primitives";
+import {
+  type Address,
+  checkSuccession,
+  type Descriptor,
+  type Descriptors,
+  descriptorStatement,
+  pollDescriptor,
+  type SignedDescriptor,
+} from "@polyseal/protocol";
+import type { Logger } from "@polyseal/server-common";
+import type { Db } from "../schema.ts";
+
+/** A removal reaches storage within this time. */
+const POLL_INTERVAL = 1000;
+
+interface Listed {
+  address: Address;
+  descriptor?: Descriptor;
+  polling?: Promise<void>;
+  /** The last failure, so that an authority that stays down is logged once. */
+  failure?: string;
+}
+
+/** The authorities that the operator listed, each by its last descriptor. One that is down locks nobody out. */
+export class Authorities {
+  readonly #db: Db;
+  readonly #log: Logger;
+  readonly #listed: Listed[];
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(db: Db, addresses: readonly Address[], log: Logger) {
+    this.#db = db;
+    this.#log = log;
+    this.#listed = addresses.map((address) => ({ address }));
+  }
+
+  get descriptors(): Descriptors {
+    return new Map(this.#listed.flatMap(({ descriptor }) => (descriptor ? [[descriptor.name, descriptor]] : [])));
+  }
+
+  allowsOrigin(origin: string): boolean {
+    return this.#listed.some(({ address }) => address.url === origin);
+  }
+
+  async start(): Promise<void> {
+    const rows = await this.#db.selectFrom("authorities").selectAll().execute();
+    for (const listed of this.#listed) {
+      const row = rows.find(({ fingerprint }) => fingerprint === listed.address.fingerprint);
+      if (row) listed.descriptor = descriptorStatement.readUnverified(row.descriptor);
+    }
+    const pollAll = (): void => {
+      for (const listed of this.#listed) void this.#poll(listed);
+    };
+    this.#timer = setInterval(pollAll, POLL_INTERVAL);
+    pollAll();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+  }
+
+  /** Asks now, for a request that shows storage to be behind. A name not seen yet could be any that has never answered. */
+  async catchUp(name: string): Promise<Descriptor | undefined> {
+    const named = this.#listed.filter(({ descriptor }) => descriptor?.name === name);
+    const candidates = named.length > 0 ? named : this.#listed.filter(({ descriptor }) => !descriptor);
+    await Promise.all(
+      candidates.map(async (listed) => {
+        // A poll under way may have been answered before the change. One that keeps failing is not waited for twice.
+        await listed.polling;
+        if (!listed.failure || !listed.descriptor) await this.#poll(listed);
+      }),
+    );
+    return this.descriptors.get(name);
+  }
+
+  #poll(listed: Listed): Promise<void> {
+    listed.polling ??= this.#fetch(listed).finally(() => {
+      listed.polling = undefined;
+    });
+    return listed.polling;
+  }
+
+  async #fetch(listed: Listed): Promise<void> {
+    const { address } = listed;
+    try {
+      const fetched = await pollDescriptor(address, listed.descriptor?.serial);
+      if (fetched && this.#timer) await this.#accept(listed, fetched);
+      if (listed.failure) this.#log.info({ authority: address.url }, "authority is back");
+      listed.failure = undefined;
+    } catch (error) {
+      const { message } = toPolysealError(error);
+      if (message !== listed.failure && this.#timer) this.#log.warn({ authority: address.url }, message);
+      listed.failure = message;
+    }
+  }
+
+  async #accept(listed: Listed, { descriptor, signed }: SignedDescriptor): Promise<void> {
+    if (listed.descriptor) checkSuccession(listed.descriptor, descriptor);
+    const { fingerprint } = listed.address;
+    const stored = await this.#db
+      .insertInto("authorities")
+      .values({ name: descriptor.name, fingerprint, descriptor: signed })
+      .onConflict((conflict) =>
+        conflict.column("name").doUpdateSet({ descriptor: signed }).where("authorities.fingerprint", "=", fingerprint),
+      )
+      .returning("name")
+      .execute();
+    if (stored.length === 0) {
+      throw new PolysealError(
+        "authority-changed",
+        `The name ${descriptor.name} belongs to another signing key here, so this authority is ignored.`,
+      );
+    }
+    listed.descriptor = descriptor;
+  }
+}

@@ -1,0 +1,82 @@
+import { type Holder, holderOf, MEMBER_TOKEN } from "@polyseal/policy";
+import { type Bytes, bytesSchema, decode, encode, PolysealError } from "@polyseal/primitives";
+import { type Account, type Credential, credentialFault, credentialStatement, deviceIdOf } from "@polyseal/protocol";
+import * as z from "zod";
+import type { Storage } from "../storage.ts";
+
+/** Someone signed in, as their credentials stand at this moment. */
+export interface Caller {
+  account: Account;
+  device: string;
+  holds: Holder;
+}
+
+/** A session keeps the credentials that it was opened with, the home authority's first. */
+const subjectSchema = z.array(bytesSchema()).min(1);
+
+function faultOf(storage: Storage, credential: Credential): string | undefined {
+  const descriptor = storage.authorities.descriptors.get(credential.authority);
+  return descriptor
+    ? credentialFault(credential, descriptor, storage.now())
+    : "is from an organisation that this storage does not serve";
+}
+
+function refuse(message: string): never {
+  throw new PolysealError("credential-refused", message);
+}
+
+/** The credential, or why it does not count. */
+async function verified(storage: Storage, signed: Bytes): Promise<Credential | string> {
+  const { authority, serial } = credentialStatement.readUnverified(signed);
+  const known = storage.authorities.descriptors.get(authority) ?? (await storage.authorities.catchUp(authority));
+  if (!known) return "is from an organisation that this storage does not serve, or has not reached yet";
+  const credential = await credentialStatement.verify(signed, known.signingKey);
+  if (serial > known.serial) await storage.authorities.catchUp(authority);
+  return faultOf(storage, credential) ?? credential;
+}
+
+/**
+ * Checks a sign-in, and gives its session. The home credential must be live. Another authority can add only its own
+ * attributes, and only for the same ID and device; one of those that is void is left out. Fails with `credential-refused`.
+ */
+export async function signIn(storage: Storage, proof: Bytes, home: string, offered: readonly Bytes[]): Promise<string> {
+  const device = deviceIdOf(await storage.sessions.redeem(proof));
+  const byAuthority = new Map(offered.map((signed) => [credentialStatement.readUnverified(signed).authority, signed]));
+  const signedHome = byAuthority.get(home) ?? refuse(`The sign-in has no credential from ${home}.`);
+  const first = await verified(storage, signedHome);
+  if (typeof first === "string") refuse(`Storage refused you: your credential from ${home} ${first}.`);
+  if (first.device !== device) refuse("The credential was issued to another device.");
+  if (!first.tokens.includes(MEMBER_TOKEN)) refuse(`You are not a member of ${home}.`);
+
+  const accepted = [signedHome];
+  for (const [authority, signed] of byAuthority) {
+    const credential = authority === home ? undefined : await verified(storage, signed);
+    if (typeof credential !== "object") continue;
+    if (credential.id !== first.id || credential.device !== device)
+      refuse(`The credential from ${authority} is for another person or device.`);
+    accepted.push(signed);
+  }
+  return storage.sessions.open(encode(accepted));
+}
+
+/** Checks the session's credentials again, so that a removal bites at once. Fails with `sign-in-required`. */
+export function callerOf(storage: Storage, subject: Bytes): Caller {
+  const credentials = decode(subject, subjectSchema, "internal", "A session").map((signed) =>
+    credentialStatement.readUnverified(signed),
+  );
+  const [home] = credentials;
+  if (!home || credentials.some((credential) => faultOf(storage, credential))) {
+    throw new PolysealError("sign-in-required", "Sign in again: one of the session's credentials no longer counts.");
+  }
+  return {
+    account: { id: home.id, home: home.authority },
+    device: home.device,
+    holds: holderOf(credentials.map(({ authority, tokens }) => [authority, tokens])),
+  };
+}
+
+/** For `where` clauses and new rows. */
+export const ownerColumns = ({ account }: Caller): { owner_id: Account["id"]; owner_home: string } => ({
+  owner_id: account.id,
+  owner_home: account.home,
+});

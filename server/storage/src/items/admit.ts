@@ -1,0 +1,50 @@
+import { PolysealError } from "@polyseal/primitives";
+import {
+  type Access,
+  checkAuthorityKeys,
+  deviceIdOf,
+  epochOf,
+  type ItemRecord,
+  keyPosition,
+  rowsOf,
+  sameAccount,
+  type VerifiedItem,
+  verifyItem,
+} from "@polyseal/protocol";
+import type { Caller } from "../gate/callers.ts";
+import type { Storage } from "../storage.ts";
+
+/** Checks that the calling device signed the record, for its own account. */
+export async function verifyOwn(storage: Storage, caller: Caller, record: ItemRecord): Promise<VerifiedItem> {
+  const item = await verifyItem(record, storage.authorities.descriptors);
+  if (!sameAccount(item.header.owner, caller.account) || deviceIdOf(item.header.sender.key) !== caller.device) {
+    throw new PolysealError("forged-sender", "The header was signed by another account or device.");
+  }
+  return item;
+}
+
+/** Fails with `old-epochs` if someone already removed could open it. The client then refreshes, and signs again. */
+export async function checkCurrent({ authorities }: Storage, access: Access | null): Promise<void> {
+  if (!access) return;
+  const rows = rowsOf(access);
+  for (const key of access.authorities) {
+    const own = rows.filter(({ authority }) => authority === key.name);
+    const known = authorities.descriptors.get(key.name);
+    const isAhead =
+      !known || keyPosition(key, known) === -1 || own.some(({ token, epoch }) => epoch > epochOf(known, token));
+    const descriptor = isAhead ? await authorities.catchUp(key.name) : known;
+    if (!descriptor) {
+      throw new PolysealError(
+        "unknown-authority",
+        `This storage does not serve ${key.name}. Its operator can add it with --authority.`,
+      );
+    }
+    if (keyPosition(key, descriptor) > 0 || own.some(({ token, epoch }) => epoch < epochOf(descriptor, token))) {
+      throw new PolysealError(
+        "old-epochs",
+        `The file was sealed before the latest removal or change of key at ${key.name}.`,
+      );
+    }
+  }
+  checkAuthorityKeys(access, authorities.descriptors);
+}
