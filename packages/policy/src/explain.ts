@@ -76,7 +76,9 @@ export function explain(policy: Tree<Term>): string {
 export function describeCoalitions({ sets, complete }: Coalitions): string {
   const alone = sets.filter((set) => set.length === 1).flat();
   const groups = sets.filter((set) => set.length > 1);
-  const shown = groups.slice(0, 4).map((set) => (set.length > 6 ? `${set.length} organisations` : listInWords(set)));
+  const shown = groups
+    .slice(0, 4)
+    .map((set) => (set.length > 6 ? `${set.length} organisations` : `${set[0]} with ${listInWords(set.slice(1))}`));
   const together = `${[...new Set(shown)].join(", or ")}${complete && groups.length <= 4 ? "" : ", among others"}`;
   if (alone.length === 0)
     return `No organisation could open this on its own. Working together, these could: ${together}.`;

@@ -40,17 +40,21 @@ export class Statement<T> {
 
   /** `signer` is a public key, or picks one from the content of a statement that names its own. */
   async verify(signed: Bytes, signer: Bytes | ((content: T) => Bytes)): Promise<T> {
-    const { content, signature } = this.#unwrap(signed);
-    if (!(await this.isSigned(content, signature, typeof signer === "function" ? signer(content) : signer))) {
+    const { content, payload, signature } = this.#unwrap(signed);
+    if (!(await this.#fits(payload, signature, typeof signer === "function" ? signer(content) : signer))) {
       throw new PolysealError(this.#code, `The signature on the ${this.#type} is wrong.`);
     }
     return content;
   }
 
-  async isSigned(content: T, signature: Bytes, publicKey: Bytes): Promise<boolean> {
+  isSigned(content: T, signature: Bytes, publicKey: Bytes): Promise<boolean> {
+    return this.#fits(encode(content), signature, publicKey);
+  }
+
+  async #fits(payload: Bytes, signature: Bytes, publicKey: Bytes): Promise<boolean> {
     try {
       const key = await crypto.subtle.importKey("raw", publicKey, "Ed25519", false, ["verify"]);
-      return await crypto.subtle.verify("Ed25519", key, signature, this.#message(encode(content)));
+      return await crypto.subtle.verify("Ed25519", key, signature, this.#message(payload));
     } catch {
       return false;
     }
@@ -60,13 +64,13 @@ export class Statement<T> {
     return frame(domainTag("statement"), this.#type, this.#version, payload);
   }
 
-  #unwrap(signed: Bytes): { content: T; signature: Bytes } {
+  #unwrap(signed: Bytes): { content: T; payload: Bytes; signature: Bytes } {
     const what = `The ${this.#type}`;
     const [type, version, payload, signature] = decode(signed, wrapping, this.#code, what);
     if (type !== this.#type) throw new PolysealError(this.#code, `${what} is a statement of another type.`);
     if (version !== this.#version) {
       throw new PolysealError(this.#code, `${what} has version ${version}, which needs a newer Polyseal.`);
     }
-    return { content: decode(payload, this.#schema, this.#code, what), signature };
+    return { content: decode(payload, this.#schema, this.#code, what), payload, signature };
   }
 }

@@ -9,7 +9,8 @@ export const publicKeyShape = { E: bytesSchema(576), Y: bytesSchema(96) };
 const partnerSchema = z.strictObject({ name: authorityNameSchema, url: originSchema, fingerprint: fingerprintSchema });
 export type Partner = z.infer<typeof partnerSchema>;
 
-const descriptorSchema = z.strictObject({
+// Not strict: a later release may add fields that an older client can do without.
+const descriptorSchema = z.object({
   name: authorityNameSchema,
   url: originSchema,
   signingKey: bytesSchema(32),

@@ -46,7 +46,12 @@ export type Access = z.infer<typeof accessSchema>;
 export const firstSealedSchema = z.strictObject({
   time: timeSchema,
   /** Each descriptor's serial at that time. An epoch above it is a removal since, whatever the sender's clock said. */
-  serials: z.array(z.strictObject({ authority: authorityNameSchema, serial: timeSchema })),
+  serials: z
+    .array(z.strictObject({ authority: authorityNameSchema, serial: timeSchema }))
+    .refine(
+      (list) => list.every(({ authority }, i) => authority > (list[i - 1]?.authority ?? "")),
+      "is not sorted by name",
+    ),
 });
 export type FirstSealed = z.infer<typeof firstSealedSchema>;
 

@@ -84,8 +84,11 @@ export async function verifySeal(header: Header, bytes: Bytes): Promise<Seal> {
 export const folderStatement = new Statement(
   "folder",
   1,
-  // `contributors` is who may add files beside the owner.
-  z.strictObject({ header: digestSchema, contributors: policySchema.nullable() }),
+  z.strictObject({
+    header: digestSchema,
+    /** Who may add files beside the owner, and the personal key that they must wrap them to. */
+    contributors: z.strictObject({ policy: policySchema, ownerKey: bytesSchema(32) }).nullable(),
+  }),
   "bad-signature",
 );
 

@@ -32,7 +32,7 @@ export function Shell(): ReactNode {
             {id?.charAt(0)}
           </span>
           <span>
-            <strong>{id}</strong>
+            <strong title={id ?? ""}>{id}</strong>
             <small>at {home}</small>
           </span>
         </div>

@@ -1,5 +1,5 @@
-import { displayText, formatSize, type ListedEntry } from "@polyseal/client";
-import { ArrowDown, ArrowUp, Download, History } from "lucide-react";
+import { describeSender, displayText, formatSize, type ListedEntry } from "@polyseal/client";
+import { ArrowDown, ArrowUp, Download, History, ShieldAlert, ShieldCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { useSession } from "../app/session.ts";
@@ -53,8 +53,14 @@ function Row({
       </td>
       <td className="sender">
         <span title={sender.id}>{isMine ? "Me" : sender.id}</span>
-        <small>
-          {sender.deviceRemoved && "removed device, "}vouched for by {sender.vouchedBy}
+        <small title={describeSender(sender)}>
+          {sender.deviceRemoved ? (
+            <ShieldAlert role="img" aria-label="From a removed device. Vouched for by" />
+          ) : (
+            <ShieldCheck role="img" aria-label="Vouched for by" />
+          )}{" "}
+          {sender.vouchedBy}
+          {sender.deviceRemoved && ", removed device"}
         </small>
       </td>
       <td className="policy">

@@ -24,18 +24,25 @@ function Chips({
       </span>
     );
   }
-  const isBracketed = isInner || node.kind === "threshold";
-  return (
+  const parts = (
     <>
-      {isBracketed && <span>{node.kind === "threshold" && `${node.k} of `}(</span>}
+      {node.kind === "threshold" && <span>{node.k} of</span>}
       {Object.entries(node.children).map(([place, child]) => (
         <Fragment key={place}>
           {place !== "0" && node.kind !== "threshold" && <span>{node.kind}</span>}
           <Chips node={child} shorten={shorten} isInner />
         </Fragment>
       ))}
-      {isBracketed && <span>)</span>}
     </>
+  );
+  return isInner ? (
+    <span className="chips bracket">
+      <span className="unseen">(</span>
+      {parts}
+      <span className="unseen">)</span>
+    </span>
+  ) : (
+    parts
   );
 }
 

@@ -6,5 +6,5 @@ export const formatMoment = (time: number): string => `${DAY.format(time)}, ${TI
 
 /** The time if it is today, and else the day. */
 export function formatRecent(time: number): string {
-  return formatDay(time) === formatDay(Date.now()) ? `Today, ${TIME.format(time)}` : formatDay(time);
+  return formatDay(time) === formatDay(Date.now()) ? TIME.format(time) : formatDay(time);
 }

@@ -79,7 +79,7 @@ export async function sendBlob(
   journal: Journal,
   { signal, onProgress }: TransferOptions,
 ): Promise<string> {
-  const { Upload } = await import("tus-js-client");
+  const { Upload } = await import("./tus-library.ts");
   const size = blob.layout.blobSize;
   const slice = async (start: number, end: number): Promise<{ value: Piece; done: boolean }> => ({
     value: { size: end - start, bytes: await blob.slice(start, end) },

@@ -8,6 +8,7 @@ export function noAccess(
   keyring: Keyring,
   policy: ResolvedPolicy | null,
   problems: Problems = new Map(),
+  isOwn = false,
 ): PolysealError {
   if (!policy)
     return new PolysealError(
@@ -30,7 +31,11 @@ export function noAccess(
       : keyring.data.account
         ? ""
         : " This device has not joined an organisation yet.";
-    return new PolysealError("no-access", `No access: you lack ${lack}.${note}`, details);
+    return new PolysealError(
+      "no-access",
+      `No access: ${isOwn ? "you sealed this on another device, and " : ""}you lack ${lack}.${note}`,
+      details,
+    );
   }
   if (problem && problem.kind !== "no-access") {
     return new PolysealError(

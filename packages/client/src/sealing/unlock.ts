@@ -2,7 +2,7 @@ import { keyIdOf, type Label, type PublicKey } from "@polyseal/abe";
 import { type Unlocked, unlock } from "@polyseal/envelope";
 import { authoritiesOf } from "@polyseal/policy";
 import { PolysealError, toHex, toPolysealError } from "@polyseal/primitives";
-import { checkAuthorityKeys, type Header, keyPosition, rowsOf } from "@polyseal/protocol";
+import { checkAuthorityKeys, type Header, keyPosition, rowsOf, sameAccount } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { fetchKeys } from "../trust/membership.ts";
 import { refresh } from "../trust/pins.ts";
@@ -87,6 +87,7 @@ export async function unlockAll(
         keyring,
         header.access?.policy ?? null,
         new Map(problems.filter(([name]) => namesIn(header).includes(name))),
+        sameAccount(header.owner, keyring.data.account),
       ),
   );
 }
