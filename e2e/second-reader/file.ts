@@ -1,0 +1,86 @@
+// "Reading a file": every check of that table, in its order.
+import { openCapsule } from "./capsule.ts";
+import { readFields, readMetadata } from "./header.ts";
+import { openHpke, publicKeyOf } from "./hpke.ts";
+import { bigEndian, concat, decrypt, derive, hash, hmac, openOnce, sha256, short } from "./notation.ts";
+import { demand, step } from "./refusal.ts";
+import { isFileSigned, readSender } from "./statements.ts";
+
+const MAGIC = Buffer.from("89505345414c0d0a", "hex");
+const PREFIX_SIZE = 14;
+const MAC_SIZE = 32;
+const SEAL_SIZE = 104;
+const CHUNK_SIZE = 2 ** 20;
+
+function split(file) {
+  demand(file.length > 0 && file.subarray(0, 8).equals(MAGIC.subarray(0, file.length)), "not-a-sealed-file");
+  demand(file.length >= PREFIX_SIZE, "bad-length");
+  demand(file.readUInt16BE(8) === 1, "unsupported-version");
+  const headerSize = PREFIX_SIZE + file.readUInt32BE(10) + MAC_SIZE;
+  demand(headerSize <= 2 * 2 ** 20, "bad-header");
+  demand(file.length >= headerSize + SEAL_SIZE, "bad-length");
+  const header = file.subarray(0, headerSize);
+  const fields = step("bad-header", () => readFields(header.subarray(PREFIX_SIZE, -MAC_SIZE)));
+
+  const seal = file.subarray(-SEAL_SIZE);
+  const length = Number(seal.readBigUInt64BE());
+  const count = Math.max(1, Math.ceil(length / CHUNK_SIZE));
+  const blob = file.subarray(headerSize, -SEAL_SIZE);
+  demand(length <= 2 ** 40 && blob.length === length + (16 + 32) * count, "bad-length");
+  const [chunks, hashes] = [blob.subarray(0, -32 * count), blob.subarray(-32 * count)];
+  return { header, fields, chunks, hashes, count, length, digest: seal.subarray(8, 40), signature: seal.subarray(40) };
+}
+
+function agreesWithTrust({ name, signingKey, E, Y }, trusted) {
+  const known = trusted.find((authority) => authority.name === name);
+  if (!known) return true;
+  return known.signingKey.equals(signingKey) && known.keys.some((key) => key.E.equals(E) && key.Y.equals(Y));
+}
+
+function unwrapAsOwner({ stanzas, salt }, personalKeys) {
+  const hintOf = (secretKey) => hash("stanza/owner-hint", salt, publicKeyOf(secretKey)).subarray(0, 16);
+  for (const { kind, body } of stanzas) {
+    const secretKey = kind === "owner" && personalKeys.find((key) => hintOf(key).equals(body.subarray(0, 16)));
+    if (!secretKey) continue;
+    const fileKey = step("bad-stanza", () => openHpke(secretKey, body.subarray(16), "stanza/owner", salt));
+    demand(fileKey.length === 32, "bad-stanza");
+    return fileKey;
+  }
+  return null;
+}
+
+function unwrapByPolicy({ access, stanzas, salt }, reader) {
+  demand(access, "no-access");
+  const { body } = stanzas.find((stanza) => stanza.kind === "policy");
+  const secret = openCapsule(access, body.subarray(0, -48), reader);
+  return step("bad-stanza", () => openOnce(derive(secret, "stanza/policy", salt), body.subarray(-48)));
+}
+
+function readContent({ fields, chunks, hashes, count, digest }, fileKey) {
+  demand(sha256(hashes).equals(digest), "bad-chunk");
+  const fileId = short("file-id", fields.owner?.id ?? "", fields.owner?.home ?? "", fields.nonce);
+  const key = derive(fileKey, "file/chunks", fileId, fields.version);
+  const pieces = Array.from({ length: count }, (_, i) => {
+    const chunk = chunks.subarray(i * (CHUNK_SIZE + 16), (i + 1) * (CHUNK_SIZE + 16));
+    demand(sha256(chunk).equals(hashes.subarray(32 * i, 32 * (i + 1))), "bad-chunk");
+    const nonce = concat(bigEndian(i, 11), [i === count - 1 ? 1 : 0]);
+    return step("bad-chunk", () => decrypt(key, nonce, chunk));
+  });
+  return Buffer.concat(pieces);
+}
+
+/** Opens a whole file, or throws a Refusal whose message is the error code. `reader` is as in reader.json. */
+export function openFile(file, reader) {
+  const parts = split(file);
+  const { header, fields } = parts;
+  demand(isFileSigned(fields.sender.key, parts), "bad-signature");
+  const sender = step("forged-sender", () => readSender(fields, reader.authorities));
+  for (const entry of fields.access?.authorities ?? []) {
+    demand(agreesWithTrust(entry, reader.authorities), "wrong-authority-key");
+  }
+  const fileKey = unwrapAsOwner(fields, reader.personalKeys) ?? unwrapByPolicy(fields, reader);
+  const mac = hmac(derive(fileKey, "file/header", fields.salt), header.subarray(0, -MAC_SIZE));
+  demand(mac.equals(header.subarray(-MAC_SIZE)), "bad-header-mac");
+  const metadata = step("bad-metadata", () => readMetadata(fields, fileKey));
+  return { metadata, sender, content: readContent(parts, fileKey) };
+}

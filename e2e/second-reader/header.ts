@@ -1,0 +1,80 @@
+// "Header fields": the fields' CBOR and the encrypted metadata.
+import { decode } from "./cbor.ts";
+import { derive, openOnce } from "./notation.ts";
+import { compile } from "./policy.ts";
+import { must } from "./refusal.ts";
+import {
+  anyBytes,
+  anything,
+  bytes,
+  domain,
+  globalId,
+  id,
+  integer,
+  list,
+  map,
+  matching,
+  nullOr,
+  openMap,
+  text,
+  time,
+} from "./shapes.ts";
+
+const counter = integer(1, 2 ** 31 - 1);
+const authority = map({ name: domain, signingKey: bytes(32), E: bytes(576), Y: bytes(96) });
+
+const isFields = map({
+  owner: nullOr(map({ id: globalId, home: domain })),
+  nonce: bytes(16),
+  parent: nullOr(id),
+  version: counter,
+  revision: counter,
+  salt: bytes(32),
+  access: nullOr(map({ policy: anything, authorities: list(authority), epochs: list(time) })),
+  firstSealed: map({ time, serials: list(map({ authority: domain, serial: time })) }),
+  stanzas: list(map({ kind: matching(/^[a-z0-9-]{1,32}$/), body: anyBytes }), 1, 16),
+  sender: map({ key: bytes(32), certificate: nullOr(anyBytes) }),
+  metadata: anyBytes,
+});
+
+const isMetadata = openMap({
+  name: text(1, 1024),
+  type: matching(/^[ -~]{0,255}$/),
+  modified: integer(-8.64e15, 8.64e15),
+});
+
+const sortedSet = (names) => [...new Set(names)].sort();
+const same = (a, b) => a.join() === b.join();
+
+function compileAccess(access) {
+  const { tree, rows } = compile(access.policy);
+  const listed = access.authorities.map((entry) => entry.name);
+  must(same(listed, sortedSet(rows.map((row) => row.authority))), "authorities that are not the policy's");
+  must(access.epochs.length === rows.length, "epochs that are not the rows'");
+  return { ...access, tree, rows };
+}
+
+/** The fields, with the compiled `tree` and its `rows` added to `access`. */
+export function readFields(encoded) {
+  const fields = decode(encoded);
+  must(isFields(fields), "fields of the wrong shape");
+  const serials = fields.firstSealed.serials.map((entry) => entry.authority);
+  must(same(serials, sortedSet(serials)), "serials that are not strictly sorted");
+  const policyStanzas = fields.stanzas.filter((stanza) => stanza.kind === "policy");
+  must(policyStanzas.length === (fields.access ? 1 : 0), "the wrong number of policy stanzas");
+  return { ...fields, access: fields.access && compileAccess(fields.access) };
+}
+
+export function readMetadata(fields, fileKey) {
+  const padded = openOnce(derive(fileKey, "file/metadata", fields.salt), fields.metadata);
+  must(padded.length >= 2, "metadata with no length");
+  const end = 2 + padded.readUInt16BE();
+  must(padded.length === Math.ceil(end / 128) * 128, "padding of the wrong length");
+  must(
+    padded.subarray(end).every((byte) => byte === 0),
+    "padding that is not zero",
+  );
+  const metadata = decode(padded.subarray(2, end));
+  must(isMetadata(metadata), "metadata of the wrong shape");
+  return metadata;
+}
