@@ -1,0 +1,88 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { toBase64Url } from "@polyseal/primitives";
+import {
+  authorityRoutes,
+  call,
+  certificateStatement,
+  credentialFault,
+  epochOf,
+  parseInvitationLink,
+} from "@polyseal/protocol";
+import { expect, test } from "vitest";
+import { enrolled, newDevice, startAuthority } from "../authority.fixture.ts";
+import { grant, invite, listDevices, removeDevice, suspend } from "../index.ts";
+
+const ANA = "ana@h.example";
+const preview = (h, link) => call(h.url, authorityRoutes.previewInvitation, parseInvitationLink(link));
+
+test("looking at an invitation spends nothing, and it then works once, even when sent twice at the same moment", async () => {
+  const h = await startAuthority();
+  const link = await invite(h, ANA);
+  for (const _ of [1, 2]) expect(await preview(h, link)).toEqual({ id: ANA });
+  const devices = await Promise.all([newDevice(h), newDevice(h), newDevice(h)]);
+  const outcomes = await Promise.all(
+    devices.map((device) =>
+      device.enrol(link).then(
+        ({ certificate }) => certificateStatement.readUnverified(certificate).id,
+        (error) => error.code,
+      ),
+    ),
+  );
+  expect(outcomes.sort()).toEqual([ANA, "invitation-spent", "invitation-spent"]);
+  expect(await listDevices(h, ANA)).toHaveLength(1);
+});
+
+test("an invitation is refused at another server, for a suspended person, and after 14 days", async () => {
+  const [h, u] = [await startAuthority(), await startAuthority("u.example")];
+  const [link, suspended] = [await invite(h, ANA), await invite(h, "bo@h.example")];
+  await expect((await newDevice(u)).enrol(link)).rejects.toMatchObject({ code: "invitation-unknown" });
+  await expect((await newDevice(h)).enrol(link, { origin: u.url })).rejects.toMatchObject({ code: "bad-statement" });
+  await suspend(h, "bo@h.example");
+  await expect((await newDevice(h)).enrol(suspended)).rejects.toMatchObject({ code: "suspended" });
+  h.clock.now += 14 * 24 * 3600_000;
+  await expect(preview(h, link)).rejects.toMatchObject({ code: "invitation-expired" });
+});
+
+test("a device has one ID, and a refused enrolment leaves the invitation good", async () => {
+  const h = await startAuthority();
+  const link = await invite(h, "bo@h.example");
+  await expect((await enrolled(h, ANA)).enrol(link)).rejects.toMatchObject({ code: "id-mismatch" });
+  expect(await preview(h, link)).toEqual({ id: "bo@h.example" });
+  await expect((await newDevice(h)).signIn()).rejects.toMatchObject({ code: "device-refused" });
+});
+
+test("a removed device is shut out for good, its owner's epochs move, and their other device goes on", async () => {
+  const h = await startAuthority();
+  await grant(h, ANA, ["doctor"]);
+  const [lost, kept] = [await enrolled(h, ANA), await enrolled(h, ANA)];
+  const credentials = [await lost.credential(), await kept.credential()];
+  await removeDevice(h, lost.id);
+
+  const descriptor = await h.descriptor();
+  const wanted = credentials[0].tokens.map((token) => [token, epochOf(descriptor, token)]);
+  expect(wanted.map(([, epoch]) => epoch)).toEqual([descriptor.serial, descriptor.serial, descriptor.serial]);
+  expect(credentials.map((credential) => credentialFault(credential, descriptor, h.now()))).toEqual([
+    "is for a device that was removed",
+    undefined,
+  ]);
+  expect((await kept.keys(...wanted)).granted).toEqual([0, 1, 2]);
+  for (const attempt of [() => lost.keys(...wanted), lost.signIn, async () => lost.enrol(await invite(h, ANA))]) {
+    await expect(attempt()).rejects.toMatchObject({ code: "device-refused" });
+  }
+});
+
+test("no invitation or bearer token reaches the database or the log", async () => {
+  const h = await startAuthority();
+  const link = await invite(h, ANA);
+  const device = await newDevice(h);
+  await device.enrol(link);
+  await device.signIn();
+  await device.credential();
+  const { secret } = parseInvitationLink(link);
+  const stored = Buffer.concat(readdirSync(h.dir).map((name) => readFileSync(join(h.dir, name))));
+  expect(stored.includes("/v1/devices")).toBe(true);
+  expect([Buffer.from(secret), toBase64Url(secret), device.session.token].map((text) => stored.includes(text))).toEqual(
+    [false, false, false],
+  );
+});
