@@ -1,0 +1,94 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { expect, heading, link, review, test } from "../support/people.ts";
+import { freePorts, launch, occupy, run, stop, waitUntilHealthy } from "../support/program.ts";
+
+const dir = mkdtempSync(join(tmpdir(), "polyseal-"));
+const running = [];
+test.afterAll(async () => {
+  await Promise.all(running.map((child) => stop(child)));
+  rmSync(dir, { recursive: true });
+});
+
+async function startDemo(port) {
+  const child = launch(["demo", "--dir", dir, "--port", String(port)]);
+  running.push(child);
+  const output = text(child.stdout);
+  await waitUntilHealthy(`http://127.0.0.1:${port}`, child);
+  return { child, output };
+}
+
+const answering = (port) =>
+  Promise.all(
+    [0, 1, 2, 3].map((i) =>
+      fetch(`http://127.0.0.1:${port + i}/healthz`).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    ),
+  );
+
+test("the tour runs on real keyrings, and the demo stops cleanly and keeps its data", async ({ visitor }) => {
+  const port = await freePorts(4);
+  const url = `http://127.0.0.1:${port}`;
+  const { child, output } = await startDemo(port);
+  expect(await answering(port)).toEqual([true, true, true, true]);
+  const page = await visitor();
+  const tour = page.getByRole("region", { name: "Tour" });
+  const step = (title) => tour.getByRole("button", { name: title }).click();
+  const [preview, lack] = [
+    page.getByRole("region", { name: "Preview" }),
+    page.getByRole("region", { name: "The least that you lack" }),
+  ];
+
+  await page.goto(url);
+  await expect(page.getByRole("row")).toHaveCount(5);
+  await review(page, "demo");
+  await step("Ana opens a file");
+  await expect(preview).toContainText("INTERIM RESULTS");
+  await step("Ben is told what he lacks");
+  await expect(lack).toContainText("“trial-7”");
+  await step("Ben and Chloe pool keys");
+  await expect(tour.getByRole("list").last().getByRole("listitem")).toHaveText([
+    /^As Ben.*decryption ran.*failed$/,
+    /^As Chloe.*decryption ran.*failed$/,
+    /^As Dev.*it opened$/,
+  ]);
+  await step("Ana leaves the trial");
+  await expect(tour.getByRole("list").last().getByRole("listitem")).toHaveText([
+    /^Ana.*no key fits$/,
+    /^Dev.*it opened$/,
+  ]);
+  await expect(lack).toContainText("“trial-7”");
+  await page.getByRole("group", { name: "Sample people" }).getByRole("button", { name: "Dev" }).click();
+  await expect(preview).toContainText("FINAL RESULTS");
+  expect(await page.evaluate(async () => (await indexedDB.databases()).length)).toBe(4);
+  expect(
+    (await fetch(`${url}/demo/restore`, { method: "POST", headers: { origin: "https://other.example" } })).status,
+  ).toBe(403);
+
+  expect([await stop(child, "SIGINT"), await output, await answering(port)]).toEqual([
+    0,
+    `${url}\n`,
+    [false, false, false, false],
+  ]);
+  const again = await startDemo(port);
+  await page.goto(`${url}/shared`);
+  await expect(link(page, "Trial 7 final results.txt")).toBeVisible();
+  await step("Ana opens a file");
+  await expect(heading(page, "Trial 7 interim results.txt")).toBeVisible();
+
+  await stop(again.child, "SIGKILL");
+  await expect.poll(() => answering(port)).toEqual([false, false, false, false]);
+});
+
+test("the demo names a port that is taken, and starts nothing", async () => {
+  const port = await freePorts(4);
+  const squatter = await occupy(port + 2);
+  const result = await run(["demo", "--dir", dir, "--port", String(port)]);
+  squatter.close();
+  expect(result).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining(`Port ${port + 2} is taken`) });
+  expect(await answering(port)).toEqual([false, false, false, false]);
+});

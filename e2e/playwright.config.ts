@@ -1,0 +1,14 @@
+import { defineConfig } from "@playwright/test";
+import { LAUNCH_OPTIONS } from "./support/browser.ts";
+
+export default defineConfig({
+  testDir: "browser",
+  outputDir: "../test-results",
+  // Each worker has four servers and several browser contexts of its own.
+  workers: 1,
+  forbidOnly: true,
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
+  reporter: "list",
+  use: { launchOptions: LAUNCH_OPTIONS, actionTimeout: 30_000 },
+});

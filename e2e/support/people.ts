@@ -1,0 +1,133 @@
+import { readFileSync } from "node:fs";
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+import { startFederation } from "./federation.ts";
+
+export { expect };
+
+/** Chromium logs every refusal and every server that is down. Tests check those by what the page then says. */
+const NETWORK_NOISE = /^Failed to load resource/;
+
+export const test = base.extend({
+  federation: [
+    async ({ browserName: _ }, use) => {
+      const federation = await startFederation();
+      await use(federation);
+      await federation.close();
+    },
+    { scope: "worker", timeout: 120_000 },
+  ],
+
+  /** Opens a page in a browser context of its own. Any console error, a CSP violation among them, fails the test. */
+  visitor: async ({ browser }, use) => {
+    const [contexts, errors] = [[], []];
+    await use(async (options) => {
+      const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+      contexts.push(context);
+      context.on(
+        "console",
+        (message) => message.type() === "error" && !NETWORK_NOISE.test(message.text()) && errors.push(message.text()),
+      );
+      context.on("weberror", (error) => errors.push(String(error.error())));
+      return context.newPage();
+    });
+    await Promise.all(contexts.map((context) => context.close()));
+    expect(errors).toEqual([]);
+  },
+
+  /** `person("ana@hospital.example", [hospital, "doctor"], [university, "trial-7"])`: the first authority is the home. */
+  person: async ({ visitor }, use) => {
+    await use(async (id, ...memberships) => {
+      const page = await visitor();
+      const [[home]] = memberships;
+      for (const [authority, ...attributes] of memberships) {
+        await page.goto(await authority.invite(id, ...attributes));
+        await accept(page, authority === home ? undefined : home);
+      }
+      return page;
+    });
+  },
+});
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+export const link = (scope, name) => scope.getByRole("link", { name, exact: true });
+export const heading = (scope, name) => scope.getByRole("heading", { name, exact: true });
+
+/** On an invitation's page. `home` is the partner where the person already has their keyring. */
+export async function accept(page, home) {
+  await (home ? link(page, `Yes, with ${home.name}`) : button(page, "No, this is my first")).click();
+  await button(page, "Accept invitation").click();
+  await expect(page.getByText("You have joined")).toBeVisible();
+}
+
+export const textFile = (name, text = `The content of ${name}.`) => ({
+  name,
+  mimeType: "text/plain",
+  buffer: Buffer.from(text),
+});
+
+export async function choose(page, buttonName, files) {
+  const chooser = page.waitForEvent("filechooser");
+  await button(page, buttonName).click();
+  await (await chooser).setFiles(files);
+}
+
+export async function pick(page, group, name) {
+  await button(group, "Add attribute").last().click();
+  await page.getByRole("menuitem", { name }).first().click();
+}
+
+export async function share(page, file, policy) {
+  await link(page, "My files").first().click();
+  await choose(page, "Upload", file);
+  await page.getByRole("tab", { name: "Text" }).click();
+  await page.getByLabel("Policy text").fill(policy);
+  await button(page, "Seal and upload").click();
+  return copyLink(page, file.name);
+}
+
+export async function copyLink(page, name) {
+  await button(page.getByRole("table"), `Copy link to ${name}`).click();
+  await expect(page.getByText("Link copied")).toBeVisible();
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+/** Follows a file link, through storage's page, to an organisation's app. */
+export async function follow(page, url, home) {
+  await page.goto(url);
+  await link(page, home.name).click();
+}
+
+export async function download(page, control) {
+  const started = page.waitForEvent("download", { timeout: 120_000 });
+  await control.click();
+  const saved = await started;
+  return { name: saved.suggestedFilename(), bytes: readFileSync(await saved.path()) };
+}
+
+/** Checks the screen in both themes, wide and narrow, and keeps a picture of each among the test's results. */
+export async function review(page, name) {
+  for (const [colorScheme, width] of [
+    ["dark", 360],
+    ["light", 360],
+    ["dark", 1280],
+    ["light", 1280],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 780 });
+    await page.screenshot({ path: test.info().outputPath(`${name}-${colorScheme}-${width}.png`) });
+    expect(
+      await page.evaluate(() => document.documentElement.scrollWidth),
+      `${name} fits ${width} px`,
+    ).toBeLessThanOrEqual(width);
+    if ((colorScheme === "dark") !== (width === 360)) continue;
+    const { violations } = await new AxeBuilder({ page })
+      .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"])
+      .analyze();
+    expect(
+      violations.flatMap(({ id, nodes }) =>
+        nodes.map(({ html }) => `${name}, ${colorScheme}: ${id}: ${html.slice(0, 160)}`),
+      ),
+    ).toEqual([]);
+  }
+}
