@@ -12,7 +12,7 @@ export function FirstVisit(): ReactNode {
   }, [file]);
 
   return (
-    <Doorway title={file ? "Someone shared a file" : "Share files by who people are"}>
+    <Doorway title={file ? "Someone shared a file" : "Welcome to Polyseal"}>
       <p className="lead">
         Polyseal seals a file in your browser so that only people with the right attributes can open it, whichever
         organisation they belong to.

@@ -25,6 +25,13 @@ export async function addGoodVectors() {
   const opens = {
     "one-row": "doctor@h.example",
     and: "doctor@h.example and trial-7@u.example",
+    "and-of-four": "doctor@h.example and trial-7@u.example and member@u.example and member@h.example",
+    "threshold-one": "1 of (nurse@h.example, doctor@h.example)",
+    "threshold-three":
+      "3 of (doctor@h.example, nurse@h.example, trial-7@u.example, auditor@u.example, member@h.example)",
+    "ranges-under-gates": "years@h.example <= 7 and (nurse@h.example or years@h.example > -2)",
+    "bound-outside-range": "years@h.example < 1000",
+    "32-deep": `${"1 of (".repeat(32)}doctor@h.example${")".repeat(32)}`,
     "or-last": "nurse@h.example or auditor@u.example or doctor@h.example",
     threshold: "2 of (doctor@h.example, nurse@h.example, trial-7@u.example)",
     "threshold-nested":
