@@ -1,6 +1,6 @@
 // KeyGen (section 4.1): K = g1^α · H(id)^y · F(u)^t in G1, and K' = g2^t in G2.
 
-import { type Bytes, concat, PolysealError, present } from "@polyseal/primitives";
+import { type Bytes, concat, PolysealError } from "@polyseal/primitives";
 import { G1, G2, GT, multiPairing, pairing, scalar } from "@polyseal/wasm";
 import { checkPublicKey, type PublicKey, readMasterSecret } from "./authority-key.ts";
 import { F, generators, H, type Label } from "./parameters.ts";
@@ -49,7 +49,7 @@ export function acceptKeys(
   const expected = GT.product([E.base, pairing(H(id), Y.base)]);
   generators().g2.expect(labels.length);
   return labels.map((u, i) => {
-    const key = decodeKey(present(keys[i]));
+    const key = decodeKey(keys[i] ?? new Uint8Array());
     const actual = multiPairing([
       [key.K, G2.generator],
       [G1.invert(F(u)), key.KPrime],

@@ -13,22 +13,30 @@ function splitExtension(name: string): [string, string] {
 /** A sender's name for a file, as one path component that is safe on every platform. An ordinary name stays as it is. */
 export function safeFileName(name: string): string {
   const [stem, extension] = splitExtension(name.replace(UNSAFE, "_"));
-  const characters = [...stem];
+  // A character takes a byte at least, so no more than these can stay.
+  const characters = [...stem].slice(0, MAX_BYTES);
   while (utf8(characters.join("") + extension).length > MAX_BYTES) characters.pop();
   // Windows drops a dot or a space at the end, and ".." would climb out.
   const safe = (characters.join("") + extension).replace(/[. ]$/, "_") || "_";
   return WINDOWS_DEVICE.test(safe) ? `_${safe}` : safe;
 }
 
+/** Both cases in turn, because lower-casing alone keeps apart letters that share a capital, such as "σ" and "ς". */
+const foldName = (name: string): string => name.normalize("NFD").toLowerCase().toUpperCase().normalize("NFD");
+
 /** Hands out safe names for one directory, no two alike, even where case and Unicode form do not count. */
 export class DirectoryNames {
   readonly #taken = new Set<string>();
+  /** The last number given to each name, so that many files of one name do not each count up from the start. */
+  readonly #copies = new Map<string, number>();
 
   take(name: string): string {
     const [stem, extension] = splitExtension(safeFileName(name));
-    for (let copy = 1; ; copy++) {
+    const original = foldName(stem + extension);
+    for (let copy = (this.#copies.get(original) ?? 0) + 1; ; copy++) {
+      this.#copies.set(original, copy);
       const candidate = copy === 1 ? stem + extension : `${stem} (${copy})${extension}`;
-      const key = candidate.normalize("NFC").toLowerCase();
+      const key = foldName(candidate);
       if (this.#taken.size < this.#taken.add(key).size) return candidate;
     }
   }

@@ -6,6 +6,7 @@ import {
   deriveKey,
   encode,
   encryptOnce,
+  openMapSchema,
   PolysealError,
   quote,
   readUint,
@@ -21,7 +22,7 @@ const PADDING_STEP = 128;
 const fitsLimit = (name: string): boolean => utf8(name).length <= MAX_NAME_BYTES;
 
 // Not strict: a later release may add entries, such as a thumbnail.
-const metadataSchema = z.object({
+const metadataSchema = openMapSchema({
   name: z.string().min(1).refine(fitsLimit, "is past the limit of 1,024 bytes"),
   /** A media type, or empty. */
   type: z.string().regex(/^[ -~]{0,255}$/),

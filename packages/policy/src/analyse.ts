@@ -1,8 +1,8 @@
-import { compareText, evaluate, isGate, leaves, mapLeaves, present, quorum, type Tree } from "@polyseal/primitives";
+import { compareText, evaluate, isGate, leaves, present, quorum, type Tree } from "@polyseal/primitives";
 import { authoritiesOf, type Holder, tokensMeeting } from "./compile.ts";
 import type { Condition, Term } from "./condition.ts";
 import { print } from "./print.ts";
-import { type Slot, SmallestSetSearch } from "./smallest-set.ts";
+import { SmallestSetSearch, slotsOf } from "./smallest-set.ts";
 
 type Leaf = Term | Condition;
 
@@ -38,6 +38,11 @@ export function tick(policy: Tree<Leaf>, holds: Holder): Ticked {
   return root;
 }
 
+/** The text alone would not do: in a sender's policy, two conditions may read alike and differ in kind or range. */
+function keyOf(leaf: Leaf): string {
+  return JSON.stringify([print(leaf), "kind" in leaf && leaf.kind, "min" in leaf && [leaf.min, leaf.max]]);
+}
+
 export interface Lack {
   /** Empty if the person qualifies. */
   missing: Term[];
@@ -50,11 +55,9 @@ export interface Lack {
  * names someone else is offered only when there is no other way.
  */
 export function leastMissing(policy: Tree<Leaf>, holds: Holder, id?: string): Lack {
-  const terms = [...new Map(leaves(policy).map((leaf) => [print(leaf), leaf])).values()];
-  const items = new Map(terms.map((term, item) => [print(term), item]));
-  const search = new SmallestSetSearch(
-    mapLeaves<Leaf, Slot>(policy, (leaf) => ({ item: present(items.get(print(leaf))) })),
-  );
+  const terms = [...new Map(leaves(policy).map((leaf) => [keyOf(leaf), leaf])).values()];
+  const items = new Map(terms.map((term, item) => [keyOf(term), item]));
+  const search = new SmallestSetSearch(slotsOf<Leaf>(policy, (leaf) => present(items.get(keyOf(leaf)))));
   const held = terms.flatMap((term, item) => (meets(term, holds) ? [[item, true] as const] : []));
   const others = terms.flatMap((term: Term, item) =>
     term.name === "person" && term.value !== id ? [[item, false] as const] : [],
@@ -76,7 +79,7 @@ const MAX_COALITIONS = 12;
 export function coalitions(policy: Tree<Term>): Coalitions {
   const names = authoritiesOf(policy);
   const items = new Map(names.map((name, item) => [name, item]));
-  const tree = mapLeaves<Term, Slot>(policy, (leaf) => ({ item: present(items.get(leaf.authority)) }));
+  const tree = slotsOf<Term>(policy, (leaf) => present(items.get(leaf.authority)));
   const search = new SmallestSetSearch(tree);
   const alone = [...items.values()].filter((item) => evaluate(tree, (slot) => slot.item === item));
   const found = new Map(alone.map((item) => [String(item), [item]]));

@@ -1,4 +1,4 @@
-import { listInWords, PolysealError, quote } from "@polyseal/primitives";
+import { listInWords, listSchema, PolysealError, quote } from "@polyseal/primitives";
 import * as z from "zod";
 import { didYouMean, nameSchema, normalizeName } from "./names.ts";
 import { MAX_INTEGER, parseDate, parseInteger } from "./numbers.ts";
@@ -10,8 +10,7 @@ export const integerSchema = z.int().min(-MAX_INTEGER).max(MAX_INTEGER);
 export const attributeNameSchema = nameSchema.refine((name) => !BUILT_INS.includes(name), "is built in");
 
 const common = { name: attributeNameSchema, description: z.string().max(500) };
-const values = z
-  .array(nameSchema)
+const values = listSchema(nameSchema)
   .min(1)
   .refine((list) => new Set(list).size === list.length, "lists a value twice");
 

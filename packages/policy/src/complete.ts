@@ -1,4 +1,5 @@
 import type { Attribute } from "./catalogue.ts";
+import { isFarTooLong } from "./names.ts";
 import { OPERATORS } from "./numbers.ts";
 import { printWord } from "./print.ts";
 import type { Catalogues } from "./resolve.ts";
@@ -78,7 +79,7 @@ function offersAfter(before: Lexeme[], catalogues: Catalogues, today: string): O
 /** What could come next at the caret: attributes, the operators and values that fit one, or a keyword. */
 export function complete(text: string, caret: number, catalogues: Catalogues, now = new Date()): Completion[] {
   const before = scanUpTo(text.slice(0, caret));
-  if (!before) return [];
+  if (!before || before.some((lexeme) => isFarTooLong(lexeme.text))) return [];
   let start = caret;
   const last = before.at(-1);
   if (last && last.end >= caret && ["word", "quoted", "authority"].includes(last.kind)) {

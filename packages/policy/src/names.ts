@@ -3,6 +3,10 @@ import * as z from "zod";
 
 export const MAX_NAME_BYTES = 256;
 
+/** NFC joins four characters at most into one, so longer text cannot fold to a name. It takes quadratic time on marks. */
+export const isFarTooLong = (text: string): boolean =>
+  text.replace(/\p{White_Space}+/gu, " ").length > 8 * MAX_NAME_BYTES;
+
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/u;
 
 const CHARACTER_NAMES: Record<string, string> = {
@@ -60,7 +64,7 @@ export function normalizeName(text: string): string {
     const fault = characterFault(character);
     if (fault) throw new PolysealError("bad-input", `${quote(text)} holds ${fault}. Remove it.`);
   }
-  const name = fold(text);
+  const name = isFarTooLong(text) ? text : fold(text);
   if (name === "") throw new PolysealError("bad-input", "A name or value cannot be empty.");
   if (utf8(name).length > MAX_NAME_BYTES) {
     throw new PolysealError("bad-input", `${quote(text)} is longer than the limit of ${MAX_NAME_BYTES} bytes.`);

@@ -163,10 +163,14 @@ class Parser {
   }
 }
 
-/** Syntax only. Fails with `bad-policy` or `limit-exceeded`, pointing at the place; never keeps a part that parsed. */
-export function parse(text: string): Tree<Written> {
+export function checkTextSize(text: string): void {
   if (text.length > POLICY_LIMITS.textBytes || utf8(text).length > POLICY_LIMITS.textBytes) {
     throw new PolysealError("limit-exceeded", "The policy is longer than the limit of 64 KiB.");
   }
+}
+
+/** Syntax only. Fails with `bad-policy` or `limit-exceeded`, pointing at the place; never keeps a part that parsed. */
+export function parse(text: string): Tree<Written> {
+  checkTextSize(text);
   return new Parser(text).whole();
 }

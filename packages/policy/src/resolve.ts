@@ -4,7 +4,7 @@ import { type TokenLeaf, tokensMeeting } from "./compile.ts";
 import type { Condition, ResolvedPolicy, Term } from "./condition.ts";
 import { didYouMean, normalizeName } from "./names.ts";
 import { DATE_RANGE, dayOfDate, meeting, type Operator, parseDate, parseInteger } from "./numbers.ts";
-import { parse, type Written } from "./parse.ts";
+import { checkTextSize, parse, type Written } from "./parse.ts";
 import { print, printWord } from "./print.ts";
 import { at, errorAt } from "./source.ts";
 import { checkRowCount, repeatedChild, tokenKey } from "./validate.ts";
@@ -155,7 +155,10 @@ function resolveWith<T extends Term>(text: string, meaningOf: (leaf: Written) =>
   const written = parse(text);
   const terms = leaves(written).map(meaningOf);
   checkWhole(text, written, terms);
-  return mapLeaves<Written, T>(written, (_, index) => present(terms[index]));
+  const policy = mapLeaves<Written, T>(written, (_, index) => present(terms[index]));
+  // The canonical text must be one that can be typed back in, and it can be longer than what was typed.
+  checkTextSize(print(policy));
+  return policy;
 }
 
 /**

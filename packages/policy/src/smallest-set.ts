@@ -17,6 +17,16 @@ interface Choice {
   items: number[];
 }
 
+/**
+ * The policy's shape with an item at each leaf. A gate of one child is left out: the budget counts leaves, and a
+ * policy can stack thirty such gates on each.
+ */
+export function slotsOf<Leaf extends object>(node: Tree<Leaf>, itemOf: (leaf: Leaf) => number): Tree<Slot> {
+  if (!isGate(node)) return { item: itemOf(node) };
+  const children = node.children.map((child) => slotsOf(child, itemOf));
+  return children.length === 1 ? present(children[0]) : { ...node, children };
+}
+
 /** Finds the fewest items that satisfy a tree, by branch and bound on the items that several leaves share. */
 export class SmallestSetSearch {
   readonly #tree: Tree<Slot>;

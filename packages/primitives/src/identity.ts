@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { PolysealError } from "./errors.ts";
 import { quote } from "./text.ts";
+import { urlOf } from "./url.ts";
 
 declare const checked: unique symbol;
 /** A person's ID at every authority: an ASCII e-mail address in lower case. */
@@ -29,8 +30,8 @@ function trimWhiteSpace(text: string): string {
 }
 
 function punycodeHint(domain: string): string {
-  if (isAscii(domain) || !URL.canParse(`https://${domain}`)) return "";
-  return ` Write the domain as ${new URL(`https://${domain}`).hostname}.`;
+  const url = isAscii(domain) ? undefined : urlOf(`https://${domain}`);
+  return url ? ` Write the domain as ${url.hostname}.` : "";
 }
 
 /** Fails with `bad-input`. ASCII is checked before lower-casing, which would turn the Kelvin sign into a "k". */

@@ -14,7 +14,7 @@ export {
   utf8,
 } from "./bytes.ts";
 export { Cache } from "./cache.ts";
-export { bytesSchema, conform, decode, encode } from "./encoding.ts";
+export { bytesSchema, conform, decode, encode, listSchema, openMapSchema } from "./encoding.ts";
 export {
   type ErrorCode,
   type ErrorDetails,
@@ -32,3 +32,4 @@ export { generateKeyPair, importKeyPair, type ReceivingKey, type SigningKey } fr
 export { SIGNATURE_SIZE, Statement } from "./statement.ts";
 export { codePointOf, compareText, displayText, formatSize, listInWords, quote } from "./text.ts";
 export { evaluate, type Gate, isGate, leaves, mapLeaves, quorum, type Tree } from "./tree.ts";
+export { urlOf } from "./url.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, fromBase64Url, PolysealError, quote, toBase64Url } from "@polyseal/primitives";
+import { type Bytes, fromBase64Url, PolysealError, quote, toBase64Url, urlOf } from "@polyseal/primitives";
 import * as z from "zod";
 import { fingerprintSchema, idSchema } from "./ids.ts";
 
@@ -17,9 +17,8 @@ export function isLoopback(url: string): boolean {
 }
 
 function originFault(text: string): string | undefined {
-  if (!URL.canParse(text) || !/^https?:\/\//i.test(text))
-    return "is not a URL, which looks like https://keys.hospital.example";
-  const url = new URL(text);
+  const url = urlOf(text);
+  if (!url || !/^https?:\/\//i.test(text)) return "is not a URL, which looks like https://keys.hospital.example";
   if (url.href !== `${url.origin}/`) return "must be a bare origin, with no path, query or user name";
   // A URL's host may hold ";" or "'", and origins go into the web app's Content-Security-Policy.
   if (!/^([a-z0-9.-]+|\[[0-9a-f:]+\])$/.test(url.hostname))
@@ -73,7 +72,7 @@ export function invitationLink({ url, fingerprint, secret }: Invitation, app = u
 /** Fails with `bad-input`, and never repeats the link: it may hold a secret. */
 export function parseInvitationLink(text: string): Invitation {
   const trimmed = text.trim().replace(/^<(.*)>$/, "$1");
-  const link = URL.canParse(trimmed) ? new URL(trimmed) : undefined;
+  const link = urlOf(trimmed);
   const fields = new URLSearchParams(link?.hash.slice(1));
   const secret = fromBase64Url(fields.get("secret") ?? "");
   const fingerprint = fingerprintSchema.safeParse(fields.get("key"));

@@ -1,4 +1,4 @@
-import { authorityNameSchema, bytesSchema, globalIdSchema, Statement } from "@polyseal/primitives";
+import { authorityNameSchema, bytesSchema, globalIdSchema, listSchema, Statement } from "@polyseal/primitives";
 import * as z from "zod";
 import { type Descriptor, personHash } from "./descriptor.ts";
 import { idSchema, timeSchema } from "./ids.ts";
@@ -46,7 +46,7 @@ const credentialSchema = z.strictObject({
   authority: authorityNameSchema,
   id: globalIdSchema,
   device: idSchema,
-  tokens: z.array(tokenSchema).max(MAX_TOKENS),
+  tokens: listSchema(tokenSchema).max(MAX_TOKENS),
   issued: timeSchema,
   /** The descriptor's serial at issue. Serials put credentials and revocations in order where a clock could not. */
   serial: timeSchema,

@@ -1,5 +1,13 @@
 import { attributeSchema } from "@polyseal/policy";
-import { authorityNameSchema, type Bytes, bytesSchema, PolysealError, Statement } from "@polyseal/primitives";
+import {
+  authorityNameSchema,
+  type Bytes,
+  bytesSchema,
+  listSchema,
+  openMapSchema,
+  PolysealError,
+  Statement,
+} from "@polyseal/primitives";
 import * as z from "zod";
 import { type Address, nameFitsUrl, originSchema } from "./address.ts";
 import { fingerprintOf, fingerprintSchema, idSchema, shortHash, timeSchema } from "./ids.ts";
@@ -9,23 +17,33 @@ export const publicKeyShape = { E: bytesSchema(576), Y: bytesSchema(96) };
 const partnerSchema = z.strictObject({ name: authorityNameSchema, url: originSchema, fingerprint: fingerprintSchema });
 export type Partner = z.infer<typeof partnerSchema>;
 
+const isTimeById = ([id, time]: [string, unknown]): boolean => z.validate(idSchema, id) && z.validate(timeSchema, time);
+// The first step stops at a bad entry, where a record would go on to report every one.
+const timesByIdSchema = z
+  .unknown()
+  .refine(
+    (map) => typeof map !== "object" || Object.entries(map ?? {}).every(isTimeById),
+    "expected a time for each id",
+  )
+  .pipe(z.record(idSchema, timeSchema));
+
 // Not strict: a later release may add fields that an older client can do without.
-const descriptorSchema = z.object({
+const descriptorSchema = openMapSchema({
   name: authorityNameSchema,
   url: originSchema,
   signingKey: bytesSchema(32),
   /** New files are sealed to the first. The rest are retired, and still open old files. */
-  keys: z.array(z.strictObject(publicKeyShape)).min(1),
-  catalogue: z.array(attributeSchema),
+  keys: listSchema(z.strictObject(publicKeyShape)).min(1),
+  catalogue: listSchema(attributeSchema),
   /** No token's epoch is below this. */
   floor: timeSchema,
   /** The epochs above the floor, by `tokenHash`. */
-  epochs: z.record(idSchema, timeSchema),
+  epochs: timesByIdSchema,
   /** Credentials issued under a lower serial are void: everyone's, and each listed person's, by `personHash`. */
-  voided: z.strictObject({ all: timeSchema, people: z.record(idSchema, timeSchema) }),
+  voided: z.strictObject({ all: timeSchema, people: timesByIdSchema }),
   /** Kept for ever, so that a reader of an old file can be told. */
-  removedDevices: z.array(idSchema),
-  partners: z.array(partnerSchema),
+  removedDevices: listSchema(idSchema),
+  partners: listSchema(partnerSchema),
   storage: originSchema.nullable(),
   serial: timeSchema,
   expires: timeSchema,

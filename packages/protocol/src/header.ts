@@ -8,6 +8,7 @@ import {
   encode,
   equalBytes,
   leaves,
+  listSchema,
   PolysealError,
   readUint,
   uint,
@@ -30,9 +31,11 @@ const accessSchema = z
   .strictObject({
     policy: policySchema,
     /** One for each authority in the policy, sorted by name. */
-    authorities: z.array(z.strictObject({ name: authorityNameSchema, signingKey: bytesSchema(32), ...publicKeyShape })),
+    authorities: listSchema(
+      z.strictObject({ name: authorityNameSchema, signingKey: bytesSchema(32), ...publicKeyShape }),
+    ),
     /** One for each row of the compiled policy. */
-    epochs: z.array(timeSchema),
+    epochs: listSchema(timeSchema),
   })
   .refine(
     ({ policy, authorities }) => authoritiesOf(policy).join() === authorities.map(({ name }) => name).join(),
@@ -46,12 +49,10 @@ export type Access = z.infer<typeof accessSchema>;
 export const firstSealedSchema = z.strictObject({
   time: timeSchema,
   /** Each descriptor's serial at that time. An epoch above it is a removal since, whatever the sender's clock said. */
-  serials: z
-    .array(z.strictObject({ authority: authorityNameSchema, serial: timeSchema }))
-    .refine(
-      (list) => list.every(({ authority }, i) => authority > (list[i - 1]?.authority ?? "")),
-      "is not sorted by name",
-    ),
+  serials: listSchema(z.strictObject({ authority: authorityNameSchema, serial: timeSchema })).refine(
+    (list) => list.every(({ authority }, i) => authority > (list[i - 1]?.authority ?? "")),
+    "is not sorted by name",
+  ),
 });
 export type FirstSealed = z.infer<typeof firstSealedSchema>;
 
@@ -69,7 +70,7 @@ const fieldsSchema = z
     salt: bytesSchema(32),
     access: accessSchema.nullable(),
     firstSealed: firstSealedSchema,
-    stanzas: z.array(stanzaSchema).min(1).max(16),
+    stanzas: listSchema(stanzaSchema).min(1).max(16),
     sender: z.strictObject({ key: bytesSchema(32), certificate: bytesSchema().nullable() }),
     metadata: bytesSchema(),
   })
