@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
+  openSync,
   readdirSync,
   readFileSync,
   statSync,
@@ -60,6 +62,21 @@ describe("identity", () => {
         (path) => statSync(path).mode & 0o077,
       ),
     ).toEqual([0, 0]);
+  });
+
+  test("a profile in a folder that holds other things leaves that folder's permissions alone", async () => {
+    const path = workspace({ "project/notes": "x" });
+    const { mode } = statSync(path("project"));
+    await ana.run(["whoami"], { home: path("project") });
+    expect([statSync(path("project")).mode, statSync(path("project/profile.db")).mode & 0o077]).toEqual([mode, 0]);
+  });
+
+  test.skipIf(!existsSync("/dev/full"))("a result that cannot be written is a failure", async () => {
+    const child = launch(["whoami", "--json"], {
+      home: ana.home,
+      stdio: ["ignore", openSync("/dev/full", "w"), "ignore"],
+    });
+    expect(await once(child, "close")).toEqual([1, null]);
   });
 
   test("a spent invitation, half a link and a link for another ID each say so, and enrol nothing", async () => {
@@ -262,6 +279,9 @@ describe("storage", () => {
     ]);
     expect(readFileSync(path("out/sub/Łódź.txt"), "utf8")).toBe("sub/Łódź.txt");
     await expectFailure(ana.run(["get", folders[0].id, "-o", path("out")]), 2, "--force");
+    chmodSync(path("out/a_b"), 0o600);
+    await ana.ok("get", folders[0].id, "-o", path("out"), "--force");
+    expect(statSync(path("out/a_b")).mode & 0o777).toBe(0o600);
   });
 
   test("put that is killed resumes when it is run again, and --replace adds a version", async () => {

@@ -42,8 +42,12 @@ for (const command of program.commands.flatMap((child) => (child.commands.length
   command.option("--json", "give results, and errors, as JSON");
 }
 
-// A reader such as `head` may close the pipe early. A write that matters reports its own failure.
-process.stdout.on("error", () => undefined);
+// A reader such as `head` may close the pipe early. Any other failure has lost a result.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE" || process.exitCode) return;
+  terminal.finish(describeFailure(error));
+  process.exitCode = EXIT_CODES.other;
+});
 
 try {
   await program.parseAsync();

@@ -4,7 +4,7 @@ import type { Bytes, PolysealError } from "@polyseal/primitives";
 import { type Partner, parseItemId } from "@polyseal/protocol";
 import { type ClientOptions, Device } from "./device.ts";
 import { type FolderContents, folderContents, get, type StoredEntry } from "./drive/download.ts";
-import { type Listing, list } from "./drive/list.ts";
+import { type Listing, list, unreadableOf } from "./drive/list.ts";
 import { type Outgoing, type PutOptions, put, type Stored } from "./drive/put.ts";
 import { StorageConnection } from "./drive/storage.ts";
 import type { ProfileStore } from "./profile/store.ts";
@@ -92,8 +92,8 @@ export class Polyseal {
 
   /** This person's own files and folders, and those shared with them. */
   async list(): Promise<Listing> {
-    const { entries, unreadable } = await list(this.#device, await StorageConnection.open(this.#device));
-    return { entries, unreadable };
+    const { entries, failures } = await list(this.#device, await StorageConnection.open(this.#device));
+    return { entries, unreadable: failures.map(unreadableOf) };
   }
 
   /** One file or folder, by its id or its link. Fails with `no-access`, naming what is missing, or with `not-found`. */

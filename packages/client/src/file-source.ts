@@ -4,9 +4,10 @@ import type { Source } from "@polyseal/envelope";
 import { PolysealError, quote } from "@polyseal/primitives";
 
 /** A regular file on disk. It is open only while it is being read, so a job can hold thousands. */
-export function fileSource(path: string, { size, mtimeMs }: Pick<Stats, "size" | "mtimeMs">): Source {
+export function fileSource(path: string, { size, mtimeMs, ctimeMs, ino }: Stats): Source {
   return {
     size,
+    stamp: `${ino} ${ctimeMs}`,
     async *read(start, end, pieceSize = 1024 * 1024) {
       const handle = await open(path);
       try {

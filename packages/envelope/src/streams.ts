@@ -5,6 +5,8 @@ export interface Source {
   size: number;
   /** From `start` up to `end`, in pieces of any size. `pieceSize` is the size that would save the reader a copy. */
   read(start: number, end: number, pieceSize?: number): AsyncIterable<Bytes>;
+  /** Differs whenever the bytes may, even if a tool has set the modification time back. */
+  stamp?: string;
   /** Fails with `source-changed` if what has been read may be a mix of two states. */
   checkUnchanged?(): Promise<void>;
 }

@@ -83,10 +83,6 @@ export class PolysealError extends Error {
   }
 }
 
-export function isErrorCode(code: string): code is ErrorCode {
-  return Object.hasOwn(KINDS, code);
-}
-
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PolysealError {
   return error instanceof PolysealError && codes.includes(error.code);
 }

@@ -20,7 +20,6 @@ export {
   type ErrorDetails,
   type ErrorKind,
   hasCode,
-  isErrorCode,
   PolysealError,
   present,
   toPolysealError,

@@ -1,4 +1,5 @@
-import { type Bytes, conform, displayText, isErrorCode, PolysealError } from "@polyseal/primitives";
+import { policySchema } from "@polyseal/policy";
+import { type Bytes, conform, displayText, type ErrorCode, PolysealError } from "@polyseal/primitives";
 import * as z from "zod";
 import type { Address } from "./address.ts";
 import { type Descriptor, verifyDescriptor } from "./descriptor.ts";
@@ -24,6 +25,38 @@ export function connectionError(url: string, error: unknown): PolysealError {
   return new PolysealError("unreachable", `Could not reach ${new URL(url).origin}${reason ? `: ${reason}` : ""}.`);
 }
 
+/** What a server may claim. Other codes are the client's own findings, and some make it ask the user for consent. */
+const SERVER_CODES: ErrorCode[] = [
+  "bad-input",
+  "bad-statement",
+  "bad-key",
+  "limit-exceeded",
+  "quota-exceeded",
+  "conflict",
+  "internal",
+  "not-found",
+  "no-access",
+  "sign-in-failed",
+  "sign-in-required",
+  "credential-refused",
+  "suspended",
+  "device-refused",
+  "id-mismatch",
+  "invitation-unknown",
+  "invitation-spent",
+  "invitation-expired",
+  "unknown-authority",
+  "old-epochs",
+  "not-a-sealed-file",
+  "unsupported-version",
+  "bad-header",
+  "bad-length",
+  "bad-signature",
+  "bad-chunk",
+  "forged-sender",
+  "wrong-authority-key",
+];
+
 function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -36,12 +69,11 @@ function parseJson(text: string): unknown {
 export function responseError(url: string, status: number, body: string): PolysealError {
   const { origin } = new URL(url);
   const { data } = errorBodySchema.safeParse(parseJson(body));
-  if (data)
-    return new PolysealError(
-      isErrorCode(data.code) ? data.code : "bad-response",
-      displayText(data.message),
-      data.details,
-    );
+  if (data) {
+    const code = SERVER_CODES.find((known) => known === data.code) ?? "bad-response";
+    const policy = policySchema.safeParse(data.details?.policy).data;
+    return new PolysealError(code, displayText(data.message.slice(0, 1000)), policy ? { policy } : {});
+  }
   if (status >= 502 && status <= 504) {
     return new PolysealError("unreachable", `Could not reach ${origin}: the proxy in front of it answered ${status}.`);
   }

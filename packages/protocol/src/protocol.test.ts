@@ -153,9 +153,13 @@ test.each([
   [200, "<html>Sign in</html>", "bad-response", "A proxy or a sign-in page"],
   [502, "Bad gateway", "unreachable", "the proxy in front of it answered 502"],
   [403, '{"code":"suspended","message":"No\\u001b[2J"}', "suspended", "No<U+001B>[2J"],
+  [400, '{"code":"needs-confirmation","message":"Say yes","details":{"fingerprint":"x"}}', "bad-response", "Say yes"],
+  [403, '{"code":"no-access","message":"No","details":{"policy":{"children":7},"hint":"x"}}', "no-access", "No"],
   [400, '{"code":"toString","message":"New"}', "bad-response", "New"],
 ])("an answer of %i %s", (status, body, code, message) => {
-  expect(responseError("https://s.example/v1/x", status, body)).toMatchObject({
+  const error = responseError("https://s.example/v1/x", status, body);
+  expect(Object.keys(error.details).filter((name) => name !== "status")).toEqual([]);
+  expect(error).toMatchObject({
     code,
     message: expect.stringContaining(message),
   });

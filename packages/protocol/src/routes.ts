@@ -4,6 +4,7 @@ import {
   bytesSchema,
   fromBase64Url,
   globalIdSchema,
+  listSchema,
   toBase64Url,
 } from "@polyseal/primitives";
 import * as z from "zod";
@@ -65,8 +66,10 @@ export const authorityRoutes = {
     nothing,
     z.object({
       credential: bytes,
-      attributes: z.array(z.object({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() })),
-      devices: z.array(z.object({ id: idSchema, label: z.string(), enrolled: timeSchema })),
+      attributes: listSchema(
+        z.object({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() }),
+      ),
+      devices: listSchema(z.object({ id: idSchema, label: z.string(), enrolled: timeSchema })),
     }),
   ),
   /** `granted` are the positions in `wanted` that the person may have, and `sealed` holds their keys, in that order. */
@@ -75,9 +78,9 @@ export const authorityRoutes = {
     "/v1/keys",
     z.object({
       keyId: bytes,
-      wanted: z.array(z.object({ token: tokenSchema, epoch: timeSchema })).max(MAX_KEYS_PER_REQUEST),
+      wanted: listSchema(z.object({ token: tokenSchema, epoch: timeSchema })).max(MAX_KEYS_PER_REQUEST),
     }),
-    z.object({ granted: z.array(z.int().min(0)).max(MAX_KEYS_PER_REQUEST), sealed: bytes }),
+    z.object({ granted: listSchema(z.int().min(0)).max(MAX_KEYS_PER_REQUEST), sealed: bytes }),
   ),
 };
 
@@ -95,7 +98,7 @@ export const storageRoutes = {
   signIn: route(
     "POST",
     "/v1/sessions",
-    z.object({ proof: bytes, home: authorityNameSchema, credentials: z.array(bytes).min(1).max(64) }),
+    z.object({ proof: bytes, home: authorityNameSchema, credentials: listSchema(bytes).min(1).max(64) }),
     session,
   ),
   /** Newest first. Pass `next` as `before` for the following page. */
@@ -103,7 +106,7 @@ export const storageRoutes = {
     "GET",
     "/v1/items",
     z.object({ before: countParameter.optional() }),
-    z.object({ items: z.array(item), next: z.int().nullable() }),
+    z.object({ items: listSchema(item), next: z.int().nullable() }),
   ),
   item: route("GET", "/v1/items/:id", z.object({ id: idSchema, version: countParameter.optional() }), item),
   /** Turns a finished upload into a file, or into a file's next version. Sending the same again does nothing. */

@@ -3,12 +3,14 @@ import { conform, PolysealError } from "@polyseal/primitives";
 import { BLOB_PATH, idSchema, storageRoutes as routes } from "@polyseal/protocol";
 import { answer, createApp } from "@polyseal/server-common";
 import express, { type Express, type Request, type Response } from "express";
-import { type Caller, callerOf, signIn } from "./gate/callers.ts";
+import { type Caller, callerOf, signIn, stillCounts } from "./gate/callers.ts";
 import { LINK_PAGE_CSP, linkPage } from "./items/link-page.ts";
 import { listItems, readItem } from "./items/read.ts";
 import { storeItem } from "./items/write.ts";
 import type { Storage } from "./storage.ts";
 import { tusRoutes } from "./uploads/tus.ts";
+
+const RECHECK_INTERVAL = 1000;
 
 async function sendBlob(
   storage: Storage,
@@ -52,9 +54,12 @@ export function createStorageApp(storage: Storage): Express {
   }));
   api.get(BLOB_PATH, async (request, response) => {
     const { id, version } = conform({ ...request.params }, routes.item.input, "bad-input", "The request");
-    const { blob, size } = await readItem(storage, await caller(request), id, version);
+    const subject = await storage.sessions.subjectOf(request);
+    const { blob, size } = await readItem(storage, callerOf(storage, subject), id, version);
     if (!blob) throw new PolysealError("not-found", "A folder has no content of its own.");
-    await sendBlob(storage, blob, size, request, response);
+    // A large download may outlast its session, but not its credentials.
+    const watch = setInterval(() => stillCounts(storage, subject) || response.destroy(), RECHECK_INTERVAL);
+    await sendBlob(storage, blob, size, request, response).finally(() => clearInterval(watch));
   });
   api.get("/file/:id", (request, response) => {
     const id = conform(request.params.id, idSchema, "not-found", "The link");

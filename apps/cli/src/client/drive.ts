@@ -65,6 +65,8 @@ interface Row extends Pick<ListedEntry, "id" | "name" | "size" | "version" | "st
   policy: string | null;
   sender: string;
   vouchedBy: string;
+  /** Present only if the sender's device has since been removed. */
+  deviceRemoved?: true;
 }
 
 function rowOf({ id, name, folders, size, version, policy, sender, stale }: ListedEntry): Row {
@@ -79,6 +81,7 @@ function rowOf({ id, name, folders, size, version, policy, sender, stale }: List
     sender: sender.id,
     vouchedBy: sender.vouchedBy,
     stale,
+    ...(sender.deviceRemoved && { deviceRemoved: true }),
   };
 }
 
@@ -92,11 +95,11 @@ async function ls(terminal: Terminal, { folders }: { folders?: boolean }): Promi
   terminal.result(rows, () => {
     if (rows.length === 0)
       return terminal.note(`No ${folders ? "folders" : "files"} yet. "polyseal put PATH" uploads one.`);
-    const cells = rows.map(({ id, path, size, sender, vouchedBy, policy, stale }) => [
+    const cells = rows.map(({ id, path, size, sender, vouchedBy, deviceRemoved, policy, stale }) => [
       id,
       path,
       folders ? "" : formatSize(size),
-      `${sender} (${vouchedBy})`,
+      `${sender} (${vouchedBy})${deviceRemoved ? " [removed device]" : ""}`,
       `${policy ?? "private"}${stale ? "  [sealed before a removal]" : ""}`,
     ]);
     terminal.table([["ID", "PATH", "SIZE", "SENDER (VOUCHED BY)", "WHO CAN OPEN IT"], ...cells]);
@@ -114,6 +117,9 @@ async function get(
   if (entry.kind === "folder") {
     const { items, unreadable } = await client.folderContents(id);
     warnOf(terminal, unreadable);
+    for (const { name, sender } of items.map((item) => item.entry)) {
+      if (sender.deviceRemoved) terminal.warn(`${JSON.stringify(name)} was sent by ${describeSender(sender)}.`);
+    }
     const counted = progressOf(
       terminal,
       "Downloading",

@@ -58,7 +58,10 @@ export function sealing<T>(
   work: (options: PolicyOptions) => Promise<T>,
 ): Promise<T> {
   return pointingAt(options.policy, async () => {
-    const onResolved: PolicyOptions["onResolved"] = (policy) => terminal.note(describeCoalitions(coalitions(policy)));
+    const onResolved: PolicyOptions["onResolved"] = (policy) => {
+      if (options.policy === undefined) terminal.note(`Keeping the policy ${print(policy)}`);
+      terminal.note(describeCoalitions(coalitions(policy)));
+    };
     return work({ ...options, onResolved }).catch(async (error: unknown) => {
       if (!hasCode(error, "stale-descriptor") || !(await terminal.confirm(`${error.message}\nSeal all the same?`)))
         throw error;

@@ -67,7 +67,8 @@ export async function writeFolder(
     for (const { item, path } of planned) {
       if (item.entry.kind === "folder") mkdirSync(join(staging, path));
       else {
-        await writeNew(join(staging, path), read(item)).catch((error: unknown) => {
+        const replaced = statSync(join(output, path), { throwIfNoEntry: false });
+        await writeNew(join(staging, path), read(item), replaced && replaced.mode & 0o777).catch((error: unknown) => {
           throw error instanceof PolysealError ? new PolysealError(error.code, `${path}: ${error.message}`) : error;
         });
       }

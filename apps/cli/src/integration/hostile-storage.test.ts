@@ -176,3 +176,17 @@ test("a list that never ends is refused", async () => {
   storage.intercept = rewriting((path, answer) => (path === "/v1/items" ? { ...answer, next: 5 } : undefined));
   await expect(ana.list()).rejects.toMatchObject({ code: "bad-response" });
 });
+
+test("a folder with a damaged file in it fails as a whole", async () => {
+  const { sam, ana, recordOf, serve } = await setUp();
+  const [shared, , inside] = await sam.put([folder("shared", folder("sub", file("inside")))], { policy: POLICY });
+  serve({ ...(await recordOf(inside.id)), seal: Buffer.alloc(104).toString("base64url") });
+  await expect(ana.folderContents(shared.id)).rejects.toMatchObject({ code: "bad-signature" });
+});
+
+test("storage cannot raise the client's own questions", async () => {
+  const { storage, sam } = await setUp();
+  storage.intercept = (_request, response) =>
+    response.writeHead(400).end('{"code":"stale-descriptor","message":"Say yes."}');
+  await expect(sam.share("x", POLICY)).rejects.toMatchObject({ code: "bad-response" });
+});

@@ -170,3 +170,56 @@ describe("while an authority is down", () => {
     expect(await ana.openText(await sam.sealText("x", POLICY, { allowStale: true }))).toBe("x");
   });
 });
+
+test("a download under way is cut off by a removal", async () => {
+  const { h, storage, sam, bo } = await setUp();
+  const [{ id }] = await sam.put([file("big", Buffer.alloc(48 * 2 ** 20))], { policy: POLICY });
+  const downloads = [];
+  storage.intercept = (request, response, pass) => {
+    if (request.headers.range?.startsWith("bytes=0-")) downloads.push(response);
+    pass();
+  };
+  const reader = (await bo.get(id)).read().getReader();
+  await reader.read();
+  await revoke(h, bo.id, ["doctor"]);
+  await soon(() => expect(downloads[0].destroyed).toBe(true));
+  expect(downloads[0].writableFinished).toBe(false);
+  await reader.cancel();
+});
+
+test("a new version does not keep a policy that a removed device chose", async () => {
+  const { h, sam, device } = await setUp();
+  const id = await sam.share("stolen", "member@h.example");
+  const replacement = device();
+  await replacement.join(await invite(h, sam.id));
+  await removeDevice(h, (await sam.profile()).device);
+  await expect(replacement.share("next", undefined, { replace: id })).rejects.toThrow("Give a policy");
+  expect(await replacement.share("next", POLICY, { replace: id })).toBe(id);
+});
+
+test("a file opens offline by one branch, though the authority of the other has a key that the reader has not seen", async () => {
+  const { h, u, sam, ana } = await setUp();
+  await rotateKey(u);
+  const sealed = await sam.sealText("offline", `${POLICY} or member@u.example`);
+  h.isDown = u.isDown = true;
+  expect([await ana.openText(sealed), ana.warnings]).toEqual(["offline", [expect.stringContaining("not confirmed")]]);
+});
+
+test("what needs an authority that is down says so", async () => {
+  const { h, u, storage, sam, bo, person } = await setUp();
+  const id = await (await person("cy", [u])).share("from afar", POLICY);
+  u.isDown = true;
+  await expect((await person("dee", [h, "doctor"])).get(id)).rejects.toMatchObject({
+    code: "unreachable",
+    message: expect.stringContaining(u.url),
+  });
+
+  await sam.sync();
+  await revoke(h, bo.id, ["doctor"]);
+  await storage.state.authorities.catchUp(h.name);
+  h.isDown = true;
+  await expect(sam.share("behind", POLICY)).rejects.toMatchObject({
+    code: "unreachable",
+    message: expect.stringContaining("latest removal"),
+  });
+});

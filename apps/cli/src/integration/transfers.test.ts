@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bytesOf, file, folder, startFederation } from "./federation.fixture.ts";
@@ -162,4 +162,28 @@ test("a limit is refused before anything is sent", async () => {
   for (const item of [deep, huge, file("é".repeat(513))])
     await expect(sam.put([file("fine"), item])).rejects.toMatchObject({ code: "limit-exceeded" });
   expect(storage.requests).toEqual([]);
+});
+
+test("an upload that will never be finished gives up its room", async () => {
+  const { sam, storage, content, failPatch, blobs } = await setUp();
+  failPatch(2, answering(500, "Oops"));
+  await expect(sam.put([file("big", content)], { resumeKey: "job" })).rejects.toThrow();
+  const [stale] = blobs();
+  await sam.put([file("big", content)], { resumeKey: "job", policy: "member@h.example" });
+  expect(blobs()).toEqual([expect.not.stringContaining(stale)]);
+
+  storage.requests.length = 0;
+  await expect(sam.put([file("big", content)], { parent: "0".repeat(40) })).rejects.toMatchObject({
+    code: "not-found",
+  });
+  expect(storage.requests.filter((line) => line.includes("uploads"))).toEqual([]);
+});
+
+test("bytes that a power cut left at the end of an upload are not taken as received", async () => {
+  const { sam, dir, content, offsets, failPatch, comesBack, blobs } = await setUp();
+  failPatch(2, answering(500, "Oops"));
+  await expect(sam.put([file("big", content)], { resumeKey: "job" })).rejects.toThrow();
+  appendFileSync(join(dir, "storage", "blobs", blobs()[0]), Buffer.alloc(MIB));
+  const [{ id }] = await sam.put([file("big", content)], { resumeKey: "job" });
+  expect([offsets[2], await comesBack(id)]).toEqual([PIECE, true]);
 });

@@ -1,12 +1,12 @@
 import { openContent, type SealedFile, sealedForm } from "@polyseal/envelope";
-import { policySchema } from "@polyseal/policy";
+import type { ResolvedPolicy } from "@polyseal/policy";
 import { type Bytes, hasCode, PolysealError, present } from "@polyseal/primitives";
 import { layoutOf, storageRoutes, type VerifiedItem } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { noAccess } from "../sealing/no-access.ts";
 import { unlockOne } from "../sealing/unlock.ts";
 import { type Entry, entryOf, type Unreadable, verifyStored } from "./entries.ts";
-import { list } from "./list.ts";
+import { list, unreadableOf } from "./list.ts";
 import { Revisions } from "./revisions.ts";
 import type { StorageConnection } from "./storage.ts";
 
@@ -26,7 +26,7 @@ export interface StoredEntry {
 export interface FolderContents {
   /** Everything below the folder. `within` holds the ids of the folders between it and the item. */
   items: (StoredEntry & { within: string[] })[];
-  /** What could not be verified or unlocked, anywhere in storage. It cannot be told which folder these are in. */
+  /** What is below the folder, and not for this device's keys. Any other failure there fails the whole call. */
   unreadable: Unreadable[];
 }
 
@@ -60,8 +60,8 @@ export async function fetchItem(
   const revisions = new Revisions(device.store);
   const checkRevision = await revisions.checker();
   const record = await storage.call(storageRoutes.item, { id, version }).catch(async (error: unknown) => {
-    // The policy here is storage's word. It is used only to tell the person what they lack.
-    const policy = hasCode(error, "no-access") ? policySchema.safeParse(error.details.policy).data : undefined;
+    // The policy here has passed its schema, and is storage's word. It is used only to tell the person what they lack.
+    const policy = hasCode(error, "no-access") && (error.details.policy as ResolvedPolicy | undefined);
     throw policy ? noAccess(await device.keyring(), policy) : error;
   });
   const item = await verifyStored(await device.keyring(), record, id);
@@ -84,12 +84,16 @@ export async function get(
 }
 
 export async function folderContents(device: Device, storage: StorageConnection, id: string): Promise<FolderContents> {
-  const { entries, opened, unreadable } = await list(device, storage);
+  const { entries, opened, failures } = await list(device, storage);
+  const missing = failures.filter(({ within }) => within.includes(id));
+  const fatal = missing.find(({ error }) => error.code !== "no-access");
+  if (fatal)
+    throw new PolysealError(fatal.error.code, `The folder's item ${fatal.id} cannot be read. ${fatal.error.message}`);
   const items = entries.toReversed().flatMap((entry) => {
     const ids = entry.folders.map((folder) => folder.id);
     if (!ids.includes(id)) return [];
     const { item, fileKey } = present(opened.get(entry.id));
     return [{ ...storedEntry(storage, entry, item, fileKey), within: ids.slice(ids.indexOf(id) + 1) }];
   });
-  return { items, unreadable };
+  return { items, unreadable: missing.map(unreadableOf) };
 }

@@ -1,7 +1,8 @@
 import type { Unlocked } from "@polyseal/envelope";
 import type { ResolvedPolicy } from "@polyseal/policy";
-import { type ErrorCode, PolysealError } from "@polyseal/primitives";
+import { type ErrorCode, hasCode, PolysealError } from "@polyseal/primitives";
 import {
+  decodeHeader,
   type ItemKind,
   type StoredItem,
   sameAccount,
@@ -41,7 +42,12 @@ export interface Unreadable {
 
 /** Takes nothing on storage's word: the id is derived from the signed record, and must be the one asked for. */
 export async function verifyStored(keyring: Keyring, stored: StoredItem, id: string): Promise<VerifiedItem> {
-  const item = await verifyItem(stored, keyring.descriptors);
+  const item = await verifyItem(stored, keyring.descriptors).catch((error: unknown) => {
+    const pin = hasCode(error, "untrusted-sender") && keyring.pin(decodeHeader(stored.header).owner?.home);
+    throw pin
+      ? new PolysealError("unreachable", `Could not reach ${pin.url}, whose key is needed to check the sender.`)
+      : error;
+  });
   if (item.id !== id) throw new PolysealError("wrong-file", "Storage sent another file than the one with this id.");
   return item;
 }

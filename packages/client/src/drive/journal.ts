@@ -9,6 +9,8 @@ import type { ProfileStore } from "../profile/store.ts";
 const PAGE_HASHES = 1024;
 
 const stateSchema = z.strictObject({
+  /** Which file, in which state, the rest is for. */
+  subject: z.string(),
   fileKey: bytesSchema(32),
   upload: idSchema.nullable(),
   /** Set before the first header is sent. */
@@ -16,10 +18,16 @@ const stateSchema = z.strictObject({
 });
 type State = z.infer<typeof stateSchema>;
 
+function mustMatch(recorded: Bytes, computed: Bytes): void {
+  if (!equalBytes(recorded, computed))
+    throw new PolysealError("source-changed", "The file changed while it was being uploaded.");
+}
+
 /** Where a journal is kept, if the upload is to outlive this process. */
 export interface JournalPlace {
   store: ProfileStore;
   prefix: string;
+  subject: string;
 }
 
 /**
@@ -27,12 +35,13 @@ export interface JournalPlace {
  * only if the result is the same. So each chunk's hash is recorded before any of the chunk is sent.
  */
 export class Journal {
-  state: State = { fileKey: generateFileKey(), upload: null, firstSealed: null };
+  state: State;
   readonly hashes: Bytes[] = [];
   readonly #place: JournalPlace | undefined;
 
   private constructor(place: JournalPlace | undefined) {
     this.#place = place;
+    this.state = { subject: place?.subject ?? "", fileKey: generateFileKey(), upload: null, firstSealed: null };
   }
 
   /** Picks up what an earlier run left, or starts under a new key. */
@@ -58,12 +67,16 @@ export class Journal {
     hashes.forEach((hash, i) => {
       const recorded = this.hashes[first + i];
       if (!recorded) this.hashes.push(hash);
-      else if (!equalBytes(recorded, hash))
-        throw new PolysealError("source-changed", "The file changed while it was being uploaded.");
+      else mustMatch(recorded, hash);
     });
     if (this.hashes.length === known) return;
     for (let page = Math.floor(known / PAGE_HASHES); page * PAGE_HASHES < this.hashes.length; page++) {
-      await this.#page(page)?.update(() => concat(this.hashes.slice(page * PAGE_HASHES, (page + 1) * PAGE_HASHES)));
+      const next = concat(this.hashes.slice(page * PAGE_HASHES, (page + 1) * PAGE_HASHES));
+      // The job's lock should keep other processes out. Should it ever fail, this still keeps a nonce to one content.
+      await this.#page(page)?.update((stored = new Uint8Array()) => {
+        mustMatch(stored.subarray(0, next.length), next.subarray(0, stored.length));
+        return stored.length > next.length ? stored : next;
+      });
     }
   }
 

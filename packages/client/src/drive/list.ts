@@ -1,5 +1,13 @@
 import { type Bytes, PolysealError, present, toPolysealError } from "@polyseal/primitives";
-import { MAX_FOLDER_DEPTH, type StoredItem, storageRoutes, type VerifiedItem } from "@polyseal/protocol";
+import {
+  decodeHeader,
+  type HeaderFields,
+  MAX_FOLDER_DEPTH,
+  type StoredItem,
+  sameAccount,
+  storageRoutes,
+  type VerifiedItem,
+} from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { unlockAll } from "../sealing/unlock.ts";
 import { type Entry, entryOf, type Unreadable, verifyStored } from "./entries.ts";
@@ -17,8 +25,19 @@ export interface Listing {
   unreadable: Unreadable[];
 }
 
+interface Failure {
+  id: string;
+  error: PolysealError;
+  /** The folders that it is in, or says that it is in. */
+  within: string[];
+}
+
+export const unreadableOf = ({ id, error: { code, message } }: Failure): Unreadable => ({ id, code, message });
+
 /** A listing with what downloads need, which stays inside the SDK. */
-export interface OpenListing extends Listing {
+export interface OpenListing {
+  entries: ListedEntry[];
+  failures: Failure[];
   opened: Map<string, { item: VerifiedItem; fileKey: Bytes }>;
 }
 
@@ -35,16 +54,33 @@ async function fetchAll(storage: StorageConnection): Promise<StoredItem[]> {
   }
 }
 
-/** An item is in a folder only if the folder's owner signed it. Anyone can name someone else's folder as a parent. */
-function foldersOf(entry: Entry, byId: ReadonlyMap<string, Entry>): ListedEntry["folders"] {
-  const folders: ListedEntry["folders"] = [];
-  for (let parent = byId.get(entry.parent ?? ""); parent?.kind === "folder"; parent = byId.get(parent.parent ?? "")) {
-    if (parent.sender.id !== entry.sender.id || parent.sender.vouchedBy !== entry.sender.vouchedBy) break;
+type Placement = Pick<HeaderFields, "owner" | "parent">;
+
+/**
+ * The folders above an item, from the top. An item is in a folder only if the folder's owner signed it: anyone can name
+ * someone else's folder as a parent.
+ */
+function foldersAbove({ owner, parent }: Placement, folders: ReadonlyMap<string, Placement>): string[] {
+  const ids: string[] = [];
+  for (
+    let id = parent;
+    id !== null && sameAccount(owner, folders.get(id)?.owner ?? null);
+    id = present(folders.get(id)).parent
+  ) {
     // Folders that hold each other would show nowhere, so they go at the top.
-    if (folders.length === MAX_FOLDER_DEPTH) return [];
-    folders.unshift({ id: parent.id, name: parent.name });
+    if (ids.length === MAX_FOLDER_DEPTH) return [];
+    ids.unshift(id);
   }
-  return folders;
+  return ids;
+}
+
+/** Where a record that failed its checks says it belongs. It is used only to fail that folder's download. */
+function claimedPlacement({ header }: StoredItem): Placement {
+  try {
+    return decodeHeader(header);
+  } catch {
+    return { owner: null, parent: null };
+  }
 }
 
 /** Everything that storage shows this person. It fetches the keys for each file, so that they are here for later. */
@@ -53,40 +89,46 @@ export async function list(device: Device, storage: StorageConnection): Promise<
   const checkRevision = await revisions.checker();
   const stored = await fetchAll(storage);
   const keyring = await device.keyring();
-  const unreadable: Unreadable[] = [];
-  const refuse = (id: string, { code, message }: PolysealError): void => void unreadable.push({ id, code, message });
+  const failed: { id: string; error: PolysealError; placement: Placement }[] = [];
 
-  const verified: { item: VerifiedItem; at: number }[] = [];
+  const verified: (VerifiedItem & { stored: number })[] = [];
   for (const record of stored) {
     try {
       const item = await verifyStored(keyring, record, record.id);
       checkRevision(item.id, item.header);
-      verified.push({ item, at: record.stored });
+      verified.push({ ...item, stored: record.stored });
     } catch (error) {
-      refuse(record.id, toPolysealError(error));
+      failed.push({ id: record.id, error: toPolysealError(error), placement: claimedPlacement(record) });
     }
   }
-  await revisions.note(verified.map(({ item }) => item));
+  await revisions.note(verified);
 
   const results = await unlockAll(
     device,
-    verified.map(({ item }) => item.header),
+    verified.map(({ header }) => header),
     storage.problems,
   );
-  const byId = new Map<string, Entry>();
+  const entries = new Map<string, Entry>();
   const opened: OpenListing["opened"] = new Map();
-  verified.forEach(({ item, at }, i) => {
+  verified.forEach((item, i) => {
     const result = present(results[i]);
     if (result instanceof PolysealError) {
-      refuse(item.id, result);
+      failed.push({ id: item.id, error: result, placement: item.header });
     } else {
-      byId.set(item.id, entryOf(keyring, item, result, at));
+      entries.set(item.id, entryOf(keyring, item, result, item.stored));
       opened.set(item.id, { item, fileKey: result.fileKey });
     }
   });
+
+  const folders = new Map(verified.filter(({ kind }) => kind === "folder").map(({ id, header }) => [id, header]));
+  const readableFolders = new Map([...folders].filter(([id]) => entries.has(id)));
+  const named = (id: string): { id: string; name: string } => ({ id, name: present(entries.get(id)).name });
   return {
-    entries: [...byId.values()].map((entry) => ({ ...entry, folders: foldersOf(entry, byId) })),
-    unreadable,
+    entries: [...entries.values()].map((entry) => ({
+      ...entry,
+      folders: foldersAbove(present(opened.get(entry.id)).item.header, readableFolders).map(named),
+    })),
+    failures: failed.map(({ id, error, placement }) => ({ id, error, within: foldersAbove(placement, folders) })),
     opened,
   };
 }

@@ -79,8 +79,8 @@ async function putOne(job: Job, item: Outgoing, parent: string | null, path: str
   const source = "source" in item ? item.source : undefined;
   const [kind, size] = [source ? ("file" as const) : ("folder" as const), source?.size ?? 0];
   const { metadata } = item;
-  // A file that has changed since the last run gets another id. A folder's time moves too easily to count.
-  const state = source ? `${size} ${metadata.modified}` : "";
+  // A file that has changed since the last run, or whose policy has, gets another id. A folder's time moves too easily to count.
+  const state = JSON.stringify([options.policy, source && [size, metadata.modified, source.stamp]]);
   const placed: Placed = {
     owner: (await device.keyring()).account,
     nonce:
@@ -98,8 +98,9 @@ async function putOne(job: Job, item: Outgoing, parent: string | null, path: str
   };
   if (!(await isStored(job, id, placed.version))) {
     // A file that fits one request has nothing to resume.
-    const prefix = size > PIECE_SIZE && job.prefix && `${job.prefix}${id} ${placed.version} ${state}/`;
-    const place = prefix ? { store: device.store, prefix } : undefined;
+    const prefix =
+      size > PIECE_SIZE && job.prefix && `${job.prefix}${shortHash("put/file", ...path, metadata.name, `${twin}`)}/`;
+    const place = prefix ? { store: device.store, prefix, subject: `${id} ${placed.version} ${state}` } : undefined;
     await (source
       ? uploadFile(job, placed, source, place, { signal: options.signal, onProgress })
       : uploadFolder(job, placed));
@@ -143,31 +144,34 @@ async function putAll(job: Job, items: readonly Outgoing[], parent: string | nul
   return stored.concat(...below);
 }
 
-async function ownFile(
-  device: Device,
-  storage: StorageConnection,
-  id: string,
-  items: readonly Outgoing[],
-): Promise<VerifiedItem> {
-  if (items.length !== 1 || !("source" in present(items[0])))
-    throw new PolysealError("usage", "A new version is exactly one file.");
+/** Checks, before anything is sent, that an id is one of this person's files or folders. */
+async function ownItem(device: Device, storage: StorageConnection, id: string, kind: ItemKind): Promise<VerifiedItem> {
   const item = await fetchItem(device, storage, id);
-  if (item.kind !== "file") throw new PolysealError("usage", "That id is a folder's, and a folder has no versions.");
+  if (item.kind !== kind)
+    throw new PolysealError("usage", `That id is a ${item.kind}'s, and a ${kind} is needed here.`);
   if (!sameAccount(item.header.owner, (await device.keyring()).account)) {
-    throw new PolysealError(
-      "no-access",
-      `No access: only its owner, ${item.sender.id}, can add a version to this file.`,
-    );
+    throw new PolysealError("no-access", `No access: only its owner, ${item.sender.id}, can add to this ${kind}.`);
   }
   return item;
 }
 
 export async function put(device: Device, items: readonly Outgoing[], options: PutOptions): Promise<Stored[]> {
   const total = measure(items);
+  if (options.replace !== undefined && (items.length !== 1 || items.some((item) => "children" in item))) {
+    throw new PolysealError("usage", "A new version is exactly one file.");
+  }
   // A bad policy is refused before storage is asked anything.
   const named = options.policy === undefined ? undefined : await Audience.of(device, options);
   const storage = await StorageConnection.open(device);
-  const replaced = options.replace === undefined ? undefined : await ownFile(device, storage, options.replace, items);
+  // Storage refuses a wrong folder only at the commit, which is too late for a long upload.
+  if (options.parent !== undefined && total > PIECE_SIZE) await ownItem(device, storage, options.parent, "folder");
+  const replaced = options.replace === undefined ? undefined : await ownItem(device, storage, options.replace, "file");
+  if (!named && replaced?.sender.deviceRemoved) {
+    throw new PolysealError(
+      "usage",
+      "The last version came from a device that has since been removed, so its policy is not kept. Give a policy.",
+    );
+  }
   const audience = named ?? (await Audience.of(device, options, replaced?.header.access?.policy));
   // Signing in now makes a server that is down fail at once, and not after an upload's retries.
   await storage.withToken(async () => undefined);
@@ -187,6 +191,6 @@ export async function put(device: Device, items: readonly Outgoing[], options: P
     return stored;
   };
   if (options.resumeKey === undefined) return run(undefined);
-  const name = `put/${shortHash("put/job", JSON.stringify([options.resumeKey, options.policy, options.parent, options.replace]))}/`;
+  const name = `put/${shortHash("put/job", JSON.stringify([options.resumeKey, options.parent, options.replace]))}/`;
   return device.store.ifAlone(name, (isAlone) => run(isAlone ? name : undefined));
 }

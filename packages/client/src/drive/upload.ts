@@ -1,5 +1,5 @@
 import { ChunkCipher, type Draft, lock, type Metadata, type Source } from "@polyseal/envelope";
-import { type Bytes, digest, hasCode, PolysealError } from "@polyseal/primitives";
+import { type Bytes, digest, hasCode, PolysealError, toPolysealError } from "@polyseal/primitives";
 import { folderStatement, type HeaderFields, signSeal, storageRoutes } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import type { Audience } from "../sealing/audience.ts";
@@ -57,11 +57,9 @@ async function sendHeader(
       return await send(await lock(draft, await device.writer()));
     } catch (error) {
       if (!hasCode(error, "old-epochs")) throw error;
-      if (signing === MAX_SIGNINGS)
-        throw new PolysealError(
-          error.code,
-          `${error.message} This device could not get the latest from that organisation. Try again when it is back.`,
-        );
+      const { outage } = audience;
+      if (signing > 1 && outage) throw new PolysealError("unreachable", `${error.message} ${outage.message}`);
+      if (signing === MAX_SIGNINGS) throw error;
       audience.expire();
     }
   }
@@ -96,6 +94,11 @@ async function uploadUnder(
   });
 }
 
+/** Whether the same upload could still succeed later, so that what has been sent is worth its room in storage. */
+function mayPass({ code, kind }: PolysealError): boolean {
+  return kind !== "damaged" && kind !== "input" && !["source-changed", "not-found", "conflict"].includes(code);
+}
+
 /** Sends the blob, then the header. With a `place` for its journal, a later call goes on from where this one failed. */
 export async function uploadFile(
   destination: Destination,
@@ -106,15 +109,23 @@ export async function uploadFile(
 ): Promise<void> {
   const journal = await Journal.open(place);
   const wasResumed = journal.hashes.length > 0;
-  try {
-    await uploadUnder(journal, destination, placed, source, options);
-    await journal.discard();
-  } catch (error) {
-    const hasChanged = hasCode(error, "source-changed");
-    if (place && !hasChanged) throw error;
+  const giveUp = async (): Promise<void> => {
     await journal.discard();
     if (journal.state.upload) await abandon(destination.storage, journal.state.upload);
-    if (!(hasChanged && wasResumed)) throw error;
-    await uploadFile(destination, placed, source, place, options);
+  };
+  if (journal.state.subject === (place?.subject ?? "")) {
+    try {
+      await uploadUnder(journal, destination, placed, source, options);
+      return await journal.discard();
+    } catch (error) {
+      if (place && mayPass(toPolysealError(error))) throw error;
+      if (!(wasResumed && hasCode(error, "source-changed"))) {
+        await giveUp();
+        throw error;
+      }
+    }
   }
+  // What an earlier run left is for other content. It gives up its room, and the file starts afresh under a new key.
+  await giveUp();
+  await uploadFile(destination, placed, source, place, options);
 }

@@ -1,14 +1,14 @@
-import { chmodSync, closeSync, mkdirSync, openSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import {
   type Bytes,
   bytesSchema,
+  hash,
   importKeyPair,
   PolysealError,
   randomBytes,
   readUint,
-  uint,
 } from "@polyseal/primitives";
 import Sqlite from "better-sqlite3";
 import * as z from "zod";
@@ -26,28 +26,21 @@ export function defaultProfileDir(): string {
   return join((process.platform === "win32" ? APPDATA : XDG_CONFIG_HOME) || join(homedir(), ".config"), "polyseal");
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+/** Lock files are never deleted, which would race with taking them, so names share a few. */
+const LOCK_FILES = 64;
 
 /** A profile in a folder that only its owner can read. It is one SQLite file, whose locks die with their process. */
 export class FileProfile implements ProfileStore {
+  readonly #dir: string;
   readonly #db: Sqlite.Database;
 
   constructor(dir = defaultProfileDir()) {
     const path = join(dir, "profile.db");
     mkdirSync(dir, { recursive: true, mode: 0o700 });
-    try {
-      closeSync(openSync(path, "wx", 0o600));
-      chmodSync(dir, 0o700);
-    } catch (error) {
-      // EPERM is for a folder that is someone else's, such as /tmp. The file's own mode then keeps others out.
-      if (!["EEXIST", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
-    }
+    // A folder that holds other things, such as /tmp, is not ours to close off. The file's own mode keeps others out.
+    if (readdirSync(dir).length === 0 && statSync(dir).uid === process.getuid?.()) chmodSync(dir, 0o700);
+    if (!existsSync(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+    this.#dir = dir;
     this.#db = new Sqlite(path, { timeout: 30_000 });
     try {
       // The keys of finished uploads are overwritten, and not left in free pages.
@@ -90,17 +83,20 @@ export class FileProfile implements ProfileStore {
   }
 
   async ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T> {
-    const record = `running/${name}/`;
-    let isAlone = false;
-    await this.update(record, (holder) => {
-      if (holder && isRunning(readUint(holder))) return holder;
-      isAlone = true;
-      return uint(process.pid, 4);
+    const folder = join(this.#dir, "locks");
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const lock = new Sqlite(join(folder, String(readUint(hash("lock", name).subarray(0, 2)) % LOCK_FILES)), {
+      timeout: 0,
     });
     try {
-      return await work(isAlone);
+      try {
+        lock.exec("begin exclusive");
+      } catch (error) {
+        if ((error as { code?: string }).code !== "SQLITE_BUSY") throw error;
+      }
+      return await work(lock.inTransaction);
     } finally {
-      if (isAlone) await this.removeAll(record);
+      lock.close();
     }
   }
 

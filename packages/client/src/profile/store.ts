@@ -13,6 +13,6 @@ export interface ProfileStore {
   /** Replaces one record atomically. If `change` throws, the record stays as it was. */
   update(name: string, change: (current: Bytes | undefined) => Bytes): Promise<void>;
   removeAll(prefix: string): Promise<void>;
-  /** Runs `work` at once, and tells it whether no other tab or command is running under this name. */
+  /** Runs `work` at once, and tells it whether it holds the lock of this name. A lock ends with its process. */
   ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T>;
 }

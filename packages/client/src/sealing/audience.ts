@@ -33,6 +33,8 @@ export function cataloguesOf(keyring: Keyring): Catalogues {
 
 /** Who a set of files is sealed for. It keeps the descriptors fresh, so that each header has the epochs of its moment. */
 export class Audience {
+  /** Why the last refresh failed, if it did. */
+  outage: PolysealError | undefined;
   readonly #device: Device;
   readonly #names: string[];
   readonly #allowStale: boolean;
@@ -92,7 +94,8 @@ export class Audience {
   async #judge(problems: Problems): Promise<void> {
     const { descriptors } = await this.#device.keyring();
     const now = this.#device.now();
-    this.#freshUntil = now + (this.#names.some((name) => problems.has(name)) ? DOWN_FOR : FRESH_FOR);
+    this.outage = this.#names.map((name) => problems.get(name)).find(Boolean);
+    this.#freshUntil = now + (this.outage ? DOWN_FOR : FRESH_FOR);
     for (const name of this.#names) {
       const [problem, descriptor] = [problems.get(name), descriptors.get(name)];
       if (problem && !(descriptor && hasCode(problem, "unreachable", "bad-response", "internal"))) throw problem;

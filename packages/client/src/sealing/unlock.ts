@@ -1,7 +1,7 @@
 import { keyIdOf, type Label, type PublicKey } from "@polyseal/abe";
 import { type Unlocked, unlock } from "@polyseal/envelope";
 import { authoritiesOf } from "@polyseal/policy";
-import { PolysealError, toHex, toPolysealError } from "@polyseal/primitives";
+import { equalBytes, PolysealError, toHex, toPolysealError } from "@polyseal/primitives";
 import { checkAuthorityKeys, type Header, keyPosition, rowsOf, sameAccount } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { fetchKeys } from "../trust/membership.ts";
@@ -9,25 +9,29 @@ import { refresh } from "../trust/pins.ts";
 import { atEach, type Problems, sync } from "../trust/sync.ts";
 import { noAccess } from "./no-access.ts";
 
-/** Holds the header's keys against the pins. A key that is not known may just be new, so its authority is asked first. */
+/**
+ * Holds the header's keys against the pins. A public key that is not known, under the right signing key, may just be
+ * new, so its authority is asked. If that cannot be reached, the file must still open by the rest of its policy.
+ */
 export async function checkKeys(device: Device, { access }: Header): Promise<void> {
+  if (!access) return;
   const { descriptors } = await device.keyring();
-  const unknown = (access?.authorities ?? []).filter((key) => {
+  const unseen = access.authorities.filter((key) => {
     const descriptor = descriptors.get(key.name);
-    return descriptor && toHex(descriptor.signingKey) === toHex(key.signingKey) && keyPosition(key, descriptor) === -1;
+    return descriptor && equalBytes(descriptor.signingKey, key.signingKey) && keyPosition(key, descriptor) === -1;
   });
-  const [problem] = (
-    await atEach(
-      unknown.map(({ name }) => name),
-      (name) => refresh(device, name),
-    )
-  ).values();
-  if (problem)
-    throw new PolysealError(
-      problem.code,
-      `The file is sealed to a key that this device has not seen, and must ask about. ${problem.message}`,
+  const problems = await atEach(
+    unseen.map(({ name }) => name),
+    (name) => refresh(device, name),
+  );
+  for (const [name, problem] of problems) {
+    if (problem.code !== "unreachable") throw problem;
+    device.warn(
+      `${problem.message} So it is not confirmed that the file's key for ${name} is really that organisation's.`,
     );
-  checkAuthorityKeys(access, (await device.keyring()).descriptors);
+  }
+  const authorities = access.authorities.filter(({ name }) => !problems.has(name));
+  checkAuthorityKeys({ ...access, authorities }, (await device.keyring()).descriptors);
 }
 
 /** Fetches, in one request for each public key, what these files ask for among the tokens that the person holds. */

@@ -17,7 +17,8 @@ function findDevice(db: Db, id: string): Promise<Device | undefined> {
 function removed(authority: Authority): PolysealError {
   return new PolysealError(
     "device-refused",
-    `${authority.name} has removed this device. Start afresh, with a new invitation.`,
+    `${authority.name} has removed this device for good. To come back, accept a new invitation in another browser profile ` +
+      "or another POLYSEAL_HOME. Keep this one if it has private files: nothing else opens them.",
   );
 }
 

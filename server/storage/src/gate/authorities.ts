@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { PolysealError, toPolysealError } from "@polyseal/primitives";
 import {
   type Address,
@@ -13,6 +14,8 @@ import type { Db } from "../schema.ts";
 
 /** A removal reaches storage within this time. */
 const POLL_INTERVAL = 1000;
+/** The longest that a request waits for an authority that does not answer. */
+const CATCH_UP_WAIT = 3000;
 
 interface Listed {
   address: Address;
@@ -65,13 +68,14 @@ export class Authorities {
   async catchUp(name: string): Promise<Descriptor | undefined> {
     const named = this.#listed.filter(({ descriptor }) => descriptor?.name === name);
     const candidates = named.length > 0 ? named : this.#listed.filter(({ descriptor }) => !descriptor);
-    await Promise.all(
+    const polls = Promise.all(
       candidates.map(async (listed) => {
         // A poll under way may have been answered before the change. One that keeps failing is not waited for twice.
         await listed.polling;
         if (!listed.failure || !listed.descriptor) await this.#poll(listed);
       }),
     );
+    await Promise.race([polls, setTimeout(CATCH_UP_WAIT, undefined, { ref: false })]);
     return this.descriptors.get(name);
   }
 

@@ -49,8 +49,15 @@ export async function signIn(storage: Storage, proof: Bytes, home: string, offer
   if (!first.tokens.includes(MEMBER_TOKEN)) refuse(`You are not a member of ${home}.`);
 
   const accepted = [signedHome];
-  for (const [authority, signed] of byAuthority) {
-    const credential = authority === home ? undefined : await verified(storage, signed);
+  byAuthority.delete(home);
+  const others = await Promise.all(
+    [...byAuthority].map(async ([authority, signed]) => ({
+      authority,
+      signed,
+      credential: await verified(storage, signed),
+    })),
+  );
+  for (const { authority, signed, credential } of others) {
     if (typeof credential !== "object") continue;
     if (credential.id !== first.id || credential.device !== device)
       refuse(`The credential from ${authority} is for another person or device.`);
@@ -59,15 +66,21 @@ export async function signIn(storage: Storage, proof: Bytes, home: string, offer
   return storage.sessions.open(encode(accepted));
 }
 
-/** Checks the session's credentials again, so that a removal bites at once. Fails with `sign-in-required`. */
-export function callerOf(storage: Storage, subject: Bytes): Caller {
+function liveCredentials(storage: Storage, subject: Bytes): Credential[] {
   const credentials = decode(subject, subjectSchema, "internal", "A session").map((signed) =>
     credentialStatement.readUnverified(signed),
   );
+  return credentials.some((credential) => faultOf(storage, credential)) ? [] : credentials;
+}
+
+export const stillCounts = (storage: Storage, subject: Bytes): boolean => liveCredentials(storage, subject).length > 0;
+
+/** Checks the session's credentials again, so that a removal bites at once. Fails with `sign-in-required`. */
+export function callerOf(storage: Storage, subject: Bytes): Caller {
+  const credentials = liveCredentials(storage, subject);
   const [home] = credentials;
-  if (!home || credentials.some((credential) => faultOf(storage, credential))) {
+  if (!home)
     throw new PolysealError("sign-in-required", "Sign in again: one of the session's credentials no longer counts.");
-  }
   return {
     account: { id: home.id, home: home.authority },
     device: home.device,

@@ -67,13 +67,13 @@ export async function ownUpload({ db }: Storage, caller: Caller, id: string): Pr
 export async function finishedUpload(storage: Storage, caller: Caller, id: string, seal: Seal): Promise<number> {
   const { size } = await ownUpload(storage, caller, id);
   const { blobSize, hashesAt } = layoutOf(seal.length);
-  if (size !== blobSize || (await storage.blobs.size(id)) !== blobSize) {
+  if (size !== blobSize || (await storage.blobs.received(id)) !== blobSize) {
     throw new PolysealError("bad-length", "The upload is not finished, or is not the size that its seal states.");
   }
   if (!equalBytes(await storage.blobs.digestFrom(id, hashesAt), seal.hashes)) {
     throw new PolysealError("bad-chunk", "The upload is not the one that its seal describes.");
   }
-  await storage.blobs.makeDurable(id);
+  await storage.blobs.syncDirectory();
   return size;
 }
 
