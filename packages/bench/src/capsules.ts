@@ -7,7 +7,7 @@ import {
   publicKeyOf,
   sealCapsule,
 } from "@polyseal/abe";
-import { equalBytes, present, randomBytes } from "@polyseal/primitives";
+import { type Bytes, equalBytes, present, randomBytes } from "@polyseal/primitives";
 import { G1, G2, pairing, scalar } from "@polyseal/wasm";
 import { median, milliseconds } from "./timing.ts";
 
@@ -43,7 +43,7 @@ export function measureCapsules(rowCounts: readonly number[], rounds: number): C
   return rowCounts.map((rows) => {
     const context = contextOf(rows);
     const wanted = secrets.map((_, key) => labelsOf(context).filter((_, x) => x % 2 === key));
-    const issue = (): Uint8Array<ArrayBuffer>[][] =>
+    const issue = (): Bytes[][] =>
       wanted.map((labels, key) => (labels.length > 0 ? issueKeys(present(secrets[key]), ID, labels) : []));
     const issued = issue();
     const held = new Map(wanted.flatMap((labels, key) => labels.map(({ token }, i) => [token, issued[key]?.[i]])));

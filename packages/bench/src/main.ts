@@ -2,11 +2,14 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { present } from "@polyseal/primitives";
 import { loadCurve } from "@polyseal/wasm";
+import { measureAnalysis } from "./analysis.ts";
 import { type Cost, measureCapsules } from "./capsules.ts";
 import { measureLargeFile } from "./large-file.ts";
 
 function printTable(rows: (string | number)[][]): void {
-  for (const row of rows) console.log(row.map((cell, column) => String(cell).padStart(column === 0 ? 7 : 24)).join(""));
+  const first = Math.max(...rows.map(([label]) => String(label).length));
+  for (const row of rows)
+    console.log(row.map((cell, column) => String(cell).padStart(column === 0 ? first : 24)).join(""));
 }
 
 async function main(): Promise<void> {
@@ -17,8 +20,10 @@ async function main(): Promise<void> {
   const [rounds, mib] = values.quick ? [5, 128] : [21, 1024];
   await loadCurve();
   const capsules = measureCapsules([1, 4, 12, 100], rounds);
+  const analysis = measureAnalysis(5);
   const file = await measureLargeFile(present(values.program), mib);
-  if (values.json) return console.log(JSON.stringify({ machine, capsules, file: { mib, costs: file } }, null, 2));
+  if (values.json)
+    return console.log(JSON.stringify({ machine, capsules, analysis, file: { mib, costs: file } }, null, 2));
 
   const cell = ({ ms, pairings }: Cost): string => `${ms.toFixed(1)} ms = ${pairings.toFixed(1).padStart(5)} P`;
   console.log(
@@ -32,6 +37,15 @@ async function main(): Promise<void> {
       cell(issue),
       cell(seal),
       cell(open),
+    ]),
+  ]);
+  console.log("\nAnalysing a policy of 1,024 rows, median of 5.");
+  printTable([
+    ["", "Least missing", "Organisations"],
+    ...analysis.map(({ policy, leastMissingMs, coalitionsMs }) => [
+      policy,
+      `${leastMissingMs.toFixed(0)} ms`,
+      `${coalitionsMs.toFixed(0)} ms`,
     ]),
   ]);
   console.log(`\nA file of ${mib} MiB on the command line, file to file, start-up included.`);

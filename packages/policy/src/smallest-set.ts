@@ -9,7 +9,7 @@ export interface Slot {
 export type Fixed = ReadonlyMap<number, boolean>;
 
 /** How many leaves a search may visit in all. The problem is NP-hard, and an answer must come while someone types. */
-const BUDGET = 600_000;
+const BUDGET = 150_000;
 const EPSILON = 1e-9;
 
 interface Choice {
