@@ -7,7 +7,6 @@ export const EXIT_CODES: Record<ErrorKind, number> = { other: 1, input: 2, "no-a
 const HINTS: Partial<Record<ErrorCode, string>> = {
   "stale-descriptor": "To seal all the same, add --allow-stale.",
   "not-enrolled": 'Run "polyseal join LINK".',
-  "needs-confirmation": "When you have checked it, add --fingerprint with that value.",
 };
 
 const FILE_FAULTS: Record<string, [ErrorCode, string]> = {

@@ -1,12 +1,12 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addAuthorityCommands } from "./authority/commands.ts";
 import { addDriveCommands } from "./client/drive.ts";
 import { addIdentityCommands } from "./client/identity.ts";
 import { addPolicyCommand } from "./client/policy.ts";
 import { addSealingCommands } from "./client/sealing.ts";
 import { addDemoCommand } from "./demo/command.ts";
 import { describeFailure, EXIT_CODES } from "./failure.ts";
-import { addAuthorityCommands } from "./servers/authority.ts";
 import { addStorageCommands } from "./servers/storage.ts";
 import { Terminal } from "./terminal.ts";
 

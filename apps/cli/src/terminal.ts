@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline/promises";
+import { Writable } from "node:stream";
 import { displayText, formatSize } from "@polyseal/client";
 
 const safe = (text: string): string => text.split("\n").map(displayText).join("\n");
@@ -66,9 +67,27 @@ export class Terminal {
     );
   }
 
+  get canAsk(): boolean {
+    return !this.json && process.stdin.isTTY === true && process.stderr.isTTY === true;
+  }
+
+  /** Reads a line without showing it. */
+  async secret(question: string): Promise<string> {
+    process.stderr.write(question);
+    const prompt = createInterface({
+      input: process.stdin,
+      output: new Writable({ write: (_text, _encoding, done) => done() }),
+      terminal: true,
+    });
+    return prompt.question("").finally(() => {
+      prompt.close();
+      process.stderr.write("\n");
+    });
+  }
+
   /** False at once if there is no terminal to ask on. */
   async confirm(question: string): Promise<boolean> {
-    if (this.json || !process.stdin.isTTY || !process.stderr.isTTY) return false;
+    if (!this.canAsk) return false;
     const prompt = createInterface({ input: process.stdin, output: process.stderr });
     const answer = await prompt.question(`${safe(question)} [y/N] `).catch(() => "");
     prompt.close();

@@ -4,6 +4,7 @@ import { present } from "@polyseal/primitives";
 import { loadCurve } from "@polyseal/wasm";
 import { measureAnalysis } from "./analysis.ts";
 import { type Cost, measureCapsules } from "./capsules.ts";
+import { type ImportCost, measureImport } from "./directory.ts";
 import { measureLargeFile } from "./large-file.ts";
 
 function printTable(rows: (string | number)[][]): void {
@@ -22,8 +23,11 @@ async function main(): Promise<void> {
   const capsules = measureCapsules([1, 4, 12, 100], rounds);
   const analysis = measureAnalysis(5);
   const file = await measureLargeFile(present(values.program), mib);
+  const imports: ImportCost[] = [];
+  for (const people of values.quick ? [1000, 10_000] : [10_000, 100_000])
+    imports.push(await measureImport(present(values.program), people));
   if (values.json)
-    return console.log(JSON.stringify({ machine, capsules, analysis, file: { mib, costs: file } }, null, 2));
+    return console.log(JSON.stringify({ machine, capsules, analysis, file: { mib, costs: file }, imports }, null, 2));
 
   const cell = ({ ms, pairings }: Cost): string => `${ms.toFixed(1)} ms = ${pairings.toFixed(1).padStart(5)} P`;
   console.log(
@@ -51,12 +55,17 @@ async function main(): Promise<void> {
   console.log(`\nA file of ${mib} MiB on the command line, file to file, start-up included.`);
   printTable([
     ["", "Time", "Rate", "Peak memory"],
-    ...file.map(({ command, seconds, mibPerSecond, peakMib }) => [
+    ...file.map(({ command, seconds, peakMib }) => [
       command,
       `${seconds.toFixed(2)} s`,
-      `${mibPerSecond.toFixed(0)} MiB/s`,
+      `${(mib / seconds).toFixed(0)} MiB/s`,
       `${peakMib.toFixed(0)} MiB`,
     ]),
+  ]);
+  console.log("\nImporting a directory into a fresh authority, start-up included.");
+  printTable([
+    ["People", "Time", "Peak memory"],
+    ...imports.map(({ people, seconds, peakMib }) => [people, `${seconds.toFixed(2)} s`, `${peakMib.toFixed(0)} MiB`]),
   ]);
 }
 

@@ -12,6 +12,7 @@ const KINDS = {
   "output-exists": "input",
   "id-mismatch": "input",
   "needs-confirmation": "input",
+  "wrong-passphrase": "input",
 
   "no-access": "no-access",
   "not-found": "no-access",
@@ -33,12 +34,16 @@ const KINDS = {
   "wrong-authority-key": "damaged",
   "wrong-file": "damaged",
   "old-revision": "damaged",
+  "bad-audit-log": "damaged",
+  "bad-backup": "damaged",
 
   unreachable: "unreachable",
   "stale-descriptor": "unreachable",
 
   "not-enrolled": "other",
   "no-storage": "other",
+  restored: "other",
+  misconfigured: "other",
   "untrusted-sender": "other",
   "invitation-unknown": "other",
   "invitation-spent": "other",

@@ -40,6 +40,7 @@ const SERVER_CODES: ErrorCode[] = [
   "sign-in-required",
   "credential-refused",
   "suspended",
+  "restored",
   "device-refused",
   "id-mismatch",
   "invitation-unknown",

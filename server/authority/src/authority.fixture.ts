@@ -22,12 +22,12 @@ import { createAuthorityApp, createLogger, initAuthority, invite, openAuthority 
 /** A real authority on a free port, for one test, with a clock that stands still until the test moves it. */
 export async function startAuthority(name = "h.example", { webRoot } = {}) {
   const dir = join(mkdtempSync(join(tmpdir(), "polyseal-")), "authority");
-  const server = createServer().listen(0, "127.0.0.1");
+  const server = createServer({ keepAliveTimeout: 75_000 }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
   const clock = { now: Date.UTC(2027, 0, 1) };
   await initAuthority(dir, { name, url, storage: "https://storage.example" });
-  const authority = await openAuthority(dir, () => clock.now);
+  const authority = await openAuthority(dir, { now: () => clock.now });
   server.on("request", createAuthorityApp(authority, { log: createLogger(name, join(dir, "log")), webRoot }));
   onTestFinished(async () => {
     server.close().closeAllConnections();

@@ -1,10 +1,19 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { importKeyPair, PolysealError, parseAuthorityName, randomBytes, type SigningKey } from "@polyseal/primitives";
+import {
+  importKeyPair,
+  PolysealError,
+  parseAuthorityName,
+  present,
+  randomBytes,
+  type SigningKey,
+} from "@polyseal/primitives";
 import { type Address, fingerprintOf, nameFitsUrl, parseOrigin } from "@polyseal/protocol";
 import { openDatabase } from "@polyseal/server-common";
-import { keyFileIn, readSecrets, writeSecrets } from "./keys/key-file.ts";
+import { append, firstHead } from "./audit/audit.ts";
+import { KeyFile, keyFileIn } from "./keys/key-file.ts";
 import { addMasterKey } from "./keys/master-keys.ts";
+import { type AskPassphrase, PassphraseKey } from "./keys/passphrase.ts";
 import { type Db, MIGRATIONS, type Tables } from "./schema.ts";
 
 /** An authority's folder, opened. Any number of processes may hold one folder open at once. */
@@ -12,6 +21,9 @@ export interface Authority extends Address {
   dir: string;
   name: string;
   signingKey: SigningKey;
+  keyFile: KeyFile;
+  /** Who the audit log says is acting. */
+  actor: string;
   db: Db;
   now(): number;
   close(): Promise<void>;
@@ -21,14 +33,34 @@ export interface AuthoritySettings {
   name: string;
   url: string;
   storage?: string;
+  /** Puts the keys under a passphrase, which every command then needs. */
+  encryptKeys?: boolean;
 }
 
-const databaseIn = (dir: string): string => join(dir, "authority.db");
+export interface OpenOptions {
+  /** Called only if the keys are, or are to be, under a passphrase. */
+  ask?: AskPassphrase;
+  actor?: string;
+  now?: () => number;
+}
+
+const DEFAULT_ACTOR = "operator";
+
+export const databaseIn = (dir: string): string => join(dir, "authority.db");
 
 export const holdsAuthority = (dir: string): boolean => existsSync(keyFileIn(dir)) || existsSync(databaseIn(dir));
 
+export function checkVacant(dir: string): void {
+  if (holdsAuthority(dir))
+    throw new PolysealError("output-exists", `${dir} already holds an authority. Nothing was changed.`);
+}
+
 /** Makes the keys and the database. Fails with `output-exists`, and never overwrites. */
-export async function initAuthority(dir: string, settings: AuthoritySettings): Promise<void> {
+export async function initAuthority(
+  dir: string,
+  settings: AuthoritySettings,
+  { ask, actor = DEFAULT_ACTOR, now = Date.now }: OpenOptions = {},
+): Promise<void> {
   const [name, url] = [parseAuthorityName(settings.name), parseOrigin(settings.url)];
   const storage = settings.storage === undefined ? null : parseOrigin(settings.storage);
   if (!nameFitsUrl(name, url)) {
@@ -38,26 +70,42 @@ export async function initAuthority(dir: string, settings: AuthoritySettings): P
       `The name must be the URL's host, ${host}, or a parent domain of it. ${name} is neither.`,
     );
   }
-  if (holdsAuthority(dir))
-    throw new PolysealError("output-exists", `${dir} already holds an authority. Nothing was changed.`);
+  checkVacant(dir);
+  const keyFile = new KeyFile(dir, settings.encryptKeys ? await PassphraseKey.choose(present(ask)) : undefined);
 
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const signingSecret = randomBytes(32);
-  const { publicBytes } = await importKeyPair("Ed25519", signingSecret);
-  writeSecrets(dir, { signingSecret, masterSecrets: {} }, "create");
+  const signingKey = await importKeyPair("Ed25519", signingSecret);
+  await keyFile.write({ signingSecret, masterSecrets: {} }, "create");
   writeFileSync(databaseIn(dir), "", { mode: 0o600, flag: "wx" });
   const db = await openDatabase<Tables>(databaseIn(dir), MIGRATIONS);
   await db
     .transaction()
     .execute(async (trx) => {
-      await addMasterKey(trx, dir, publicBytes);
-      await trx.insertInto("authority").values({ name, url, storage, serial: 0, floor: 0, voided_serial: 0 }).execute();
+      await addMasterKey(trx, { keyFile, signingKey });
+      await trx
+        .insertInto("authority")
+        .values({
+          name,
+          url,
+          storage,
+          serial: 0,
+          floor: 0,
+          voided_serial: 0,
+          confirmed: 1,
+          audit_head: await firstHead(signingKey),
+        })
+        .execute();
+      await append(trx, signingKey, [{ time: now(), actor, action: "init", subject: name, detail: url }]);
     })
     .finally(() => db.destroy());
 }
 
 /** Fails with `bad-input` if the folder holds no authority. */
-export async function openAuthority(dir: string, now: () => number = Date.now): Promise<Authority> {
+export async function openAuthority(
+  dir: string,
+  { ask, actor = DEFAULT_ACTOR, now = Date.now }: OpenOptions = {},
+): Promise<Authority> {
   if (!holdsAuthority(dir)) {
     throw new PolysealError(
       "bad-input",
@@ -72,7 +120,8 @@ export async function openAuthority(dir: string, now: () => number = Date.now): 
   if (!existsSync(keyFileIn(dir))) throw incomplete("key file");
   if (!existsSync(databaseIn(dir))) throw incomplete("database");
 
-  const signingKey = await importKeyPair("Ed25519", readSecrets(dir).signingSecret);
+  const keyFile = new KeyFile(dir);
+  const signingKey = await importKeyPair("Ed25519", (await keyFile.read(ask)).signingSecret);
   const db = await openDatabase<Tables>(databaseIn(dir), MIGRATIONS);
   const row = await db.selectFrom("authority").select(["name", "url"]).executeTakeFirst();
   if (!row) {
@@ -84,6 +133,8 @@ export async function openAuthority(dir: string, now: () => number = Date.now): 
     fingerprint: fingerprintOf(signingKey.publicBytes),
     dir,
     signingKey,
+    keyFile,
+    actor,
     db,
     now,
     close: () => db.destroy(),

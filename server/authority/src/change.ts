@@ -1,20 +1,39 @@
+import { type AuditEvent, append } from "./audit/audit.ts";
 import type { Authority } from "./authority.ts";
 import { endDueGrants, hasDueGrants } from "./people/tokens.ts";
 import type { Db } from "./schema.ts";
 
-export interface Change {
+export interface Transaction {
   trx: Db;
   now: number;
+  /** Adds to the audit log, by default in the name of the authority's `actor`. */
+  record(action: string, subject: string, detail?: string, actor?: string): void;
+}
+
+export interface Change extends Transaction {
   /** The new serial. It is also the epoch of every token that this change takes away. */
   serial: number;
 }
 
-/** Every change to people or to the descriptor goes through here, so grants, epochs and serial move together or not at all. */
-export function change<T>(authority: Authority, work: (change: Change) => Promise<T>): Promise<T> {
+/** Writes, and logs what `work` records, all or nothing. */
+export function transact<T>(authority: Authority, work: (transaction: Transaction) => Promise<T>): Promise<T> {
   return authority.db.transaction().execute(async (trx) => {
     const now = authority.now();
+    const events: AuditEvent[] = [];
+    const record: Transaction["record"] = (action, subject, detail = "", actor = authority.actor) =>
+      void events.push({ time: now, actor, action, subject, detail });
+    const result = await work({ trx, now, record });
+    await append(trx, authority.signingKey, events);
+    return result;
+  });
+}
+
+/** Every change to people or to the descriptor goes through here, so grants, epochs and serial move together or not at all. */
+export function change<T>(authority: Authority, work: (change: Change) => Promise<T>): Promise<T> {
+  return transact(authority, async (transaction) => {
+    const { trx, now } = transaction;
     const previous = await trx.selectFrom("authority").select("serial").executeTakeFirstOrThrow();
-    const step = { trx, now, serial: Math.max(previous.serial + 1, now) };
+    const step = { ...transaction, serial: Math.max(previous.serial + 1, now) };
     await trx.updateTable("authority").set({ serial: step.serial }).execute();
     await endDueGrants(step);
     return work(step);
@@ -23,9 +42,9 @@ export function change<T>(authority: Authority, work: (change: Change) => Promis
 
 /**
  * Reads one consistent state, after ending the grants that are due. Were a grant read before a revocation and its
- * epoch after, the person would get a key for the new epoch.
+ * epoch after, the person would get a key for the new epoch. It does not wait for a writer, such as a long import.
  */
 export async function inspect<T>(authority: Authority, work: (trx: Db) => Promise<T>): Promise<T> {
   if (await hasDueGrants(authority.db, authority.now())) await change(authority, async () => undefined);
-  return authority.db.transaction().execute(work);
+  return authority.db.transaction().setAccessMode("read only").execute(work);
 }

@@ -1,9 +1,16 @@
 export { printAddress } from "@polyseal/protocol";
 export { createLogger, listen, type RunningServer } from "@polyseal/server-common";
+export { auditLog, verifyAudit } from "./audit/read.ts";
+export type { OpenOptions } from "./authority.ts";
 export { type Authority, type AuthoritySettings, holdsAuthority, initAuthority, openAuthority } from "./authority.ts";
+export { backUp, restore } from "./backup/backup.ts";
+export { confirmRestore, pendingReview } from "./backup/confirm.ts";
+export { checkAuthority } from "./descriptor/check.ts";
 export { addPartner, removePartner, setStorage } from "./descriptor/federation.ts";
 export { listDevices, removeDevice } from "./devices/devices.ts";
 export { invite } from "./devices/invitations.ts";
+export { type ImportOptions, type ImportReport, importPeople } from "./directory/import.ts";
+export { MAX_FILE_BYTES as MAX_IMPORT_BYTES } from "./directory/table.ts";
 export { rotateKey } from "./keys/master-keys.ts";
 export { type Definition, define } from "./people/catalogue.ts";
 export { grant, revoke } from "./people/grants.ts";

@@ -11,6 +11,18 @@ export interface Tables extends SessionTables {
     serial: number;
     floor: number;
     voided_serial: number;
+    /** 0 from a restore until an admin has confirmed it. */
+    confirmed: 0 | 1;
+    audit_head: BlobColumn;
+  };
+  audit: {
+    position: number;
+    time: number;
+    actor: string;
+    action: string;
+    subject: string;
+    detail: string;
+    hash: BlobColumn;
   };
   /** The highest position is the key for new files. The secrets are in the key file. */
   public_keys: { position: Generated<number>; id: string; e: BlobColumn; y: BlobColumn };
@@ -34,11 +46,20 @@ export interface Tables extends SessionTables {
 
 export type Db = Kysely<Tables>;
 
+/** Within SQLite's limits on the parameters of one statement, and on the depth of one expression. */
+const BATCH = 400;
+
+export async function inBatches<T>(items: readonly T[], run: (batch: T[]) => Promise<unknown>): Promise<void> {
+  for (let at = 0; at < items.length; at += BATCH) await run(items.slice(at, at + BATCH));
+}
+
 export const MIGRATIONS: Migration[] = [
   [
     ...SESSION_TABLES,
     `create table authority (name text not null, url text not null, storage text, serial integer not null,
-       floor integer not null, voided_serial integer not null)`,
+       floor integer not null, voided_serial integer not null, confirmed integer not null, audit_head blob not null)`,
+    `create table audit (position integer primary key, time integer not null, actor text not null, action text not null,
+       subject text not null, detail text not null, hash blob not null)`,
     "create table public_keys (position integer primary key, id text not null unique, e blob not null, y blob not null)",
     "create table attributes (name text primary key, definition text not null)",
     "create table people (id text primary key, active integer not null, admin integer not null, voided_serial integer not null)",

@@ -1,17 +1,27 @@
 import { type Bytes, PolysealError } from "@polyseal/primitives";
 import Sqlite from "better-sqlite3";
-import { CompiledQuery, type DatabaseConnection, Kysely, SqliteDialect, SqliteDriver, sql } from "kysely";
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  Kysely,
+  SqliteDialect,
+  SqliteDriver,
+  sql,
+  type TransactionSettings,
+} from "kysely";
 
 /** The statements of one step. A released step never changes: append another. */
 export type Migration = readonly string[];
 
 /**
- * Takes the write lock at the start of each transaction. Commands and a running server share one file, and SQLite
+ * Takes the write lock at the start of each transaction that may write. Commands and a running server share one file, and SQLite
  * fails a reader that turns writer at once, where it would have made a writer wait.
  */
 class ImmediateDriver extends SqliteDriver {
-  override async beginTransaction(connection: DatabaseConnection): Promise<void> {
-    await connection.executeQuery(CompiledQuery.raw("begin immediate"));
+  override async beginTransaction(connection: DatabaseConnection, settings?: TransactionSettings): Promise<void> {
+    await connection.executeQuery(
+      CompiledQuery.raw(settings?.accessMode === "read only" ? "begin" : "begin immediate"),
+    );
   }
 }
 

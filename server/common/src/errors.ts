@@ -21,6 +21,7 @@ const STATUS_OF_CODE: Partial<Record<ErrorCode, number>> = {
   "invitation-expired": 410,
   "limit-exceeded": 413,
   internal: 500,
+  restored: 503,
   "quota-exceeded": 507,
 };
 

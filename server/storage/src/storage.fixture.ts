@@ -28,7 +28,7 @@ import { onTestFinished } from "vitest";
 import { createLogger, createStorageApp, openStorage } from "./index.ts";
 
 async function serve(handler) {
-  const server = createServer(handler).listen(0, "127.0.0.1");
+  const server = createServer({ keepAliveTimeout: 75_000 }, handler).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;

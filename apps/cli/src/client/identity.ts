@@ -1,6 +1,7 @@
 import { hasCode, type Profile, type TrustOptions } from "@polyseal/client";
 import { printHolding } from "@polyseal/policy";
 import type { Command } from "commander";
+import { withHint } from "../failure.ts";
 import type { Terminal } from "../terminal.ts";
 import { connect } from "./connect.ts";
 
@@ -16,8 +17,9 @@ async function confirming<T>(
   attempt: (options: TrustOptions) => Promise<T>,
 ): Promise<T> {
   return attempt({ confirmed }).catch(async (error: unknown) => {
-    if (!hasCode(error, "needs-confirmation") || !(await terminal.confirm(`${error.message}\nIs it the same?`)))
-      throw error;
+    if (!hasCode(error, "needs-confirmation")) throw error;
+    if (!(await terminal.confirm(`${error.message}\nIs it the same?`)))
+      throw withHint(error, "When you have checked it, add --fingerprint with that value.");
     return attempt({ confirmed: String(error.details.fingerprint) });
   });
 }

@@ -1,7 +1,15 @@
 import { accessSync, constants, createReadStream, readdirSync, type Stats, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { type Bytes, checkFileSize, type Metadata, type Outgoing, PolysealError, type Source } from "@polyseal/client";
+import {
+  type Bytes,
+  checkFileSize,
+  formatSize,
+  type Metadata,
+  type Outgoing,
+  PolysealError,
+  type Source,
+} from "@polyseal/client";
 import { fileSource } from "@polyseal/client/node";
 import mime from "mime/lite";
 import { writeNew } from "./output.ts";
@@ -37,6 +45,20 @@ export function readContent(path: string): { metadata: Metadata; size?: number; 
     await source.checkUnchanged?.();
   }
   return { metadata, size: source.size, pieces: pieces() };
+}
+
+/** All of a file or a pipe. Fails with `limit-exceeded` before it has read more than the limit. */
+export async function readWhole(path: string, limit: number): Promise<Bytes> {
+  const { size = 0, pieces } = readContent(path);
+  const parts: Bytes[] = [];
+  let length = 0;
+  for await (const piece of pieces) {
+    length += piece.length;
+    if (Math.max(size, length) > limit)
+      throw new PolysealError("limit-exceeded", `${path} is larger than the limit of ${formatSize(limit)}.`);
+    parts.push(piece);
+  }
+  return Buffer.concat(parts);
 }
 
 /** Keeps sealed bytes in a temporary file while `work` runs: the seal and the hashes come last, and are read first. */

@@ -38,7 +38,7 @@ export interface Output {
 }
 
 /** Checks the output before any work is done. A file appears whole, or not at all. */
-export function outputTo({ output, force = false }: OutputOptions): Output {
+export function outputTo({ output, force = false }: OutputOptions, mode?: number): Output {
   if (output === "-" || output === "/dev/stdout")
     return { isStream: true, write: (pieces) => pipeline(pieces, process.stdout, { end: false }) };
   const existing = statSync(output, { throwIfNoEntry: false });
@@ -53,9 +53,11 @@ export function outputTo({ output, force = false }: OutputOptions): Output {
   const write = (pieces: AsyncIterable<Bytes>): Promise<void> =>
     withTemporary(dirname(path), async (temporary) => {
       // A file that is replaced keeps its permissions, so a private one stays private.
-      await writeNew(temporary, pieces, existing && existing.mode & 0o777).catch((error: NodeJS.ErrnoException) => {
-        throw error.syscall === "write" || error.path === temporary ? fileError(error, output) : error;
-      });
+      await writeNew(temporary, pieces, mode ?? (existing && existing.mode & 0o777)).catch(
+        (error: NodeJS.ErrnoException) => {
+          throw error.syscall === "write" || error.path === temporary ? fileError(error, output) : error;
+        },
+      );
       putInPlace(temporary, path, force);
     });
   return { isStream: false, write };

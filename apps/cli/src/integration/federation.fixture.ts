@@ -24,7 +24,7 @@ import { onTestFinished } from "vitest";
 /** A port with a server behind it. `intercept` sees each request first, and answers it or calls `pass`. */
 async function front(cleanUps) {
   const self = { isDown: false, requests: [], intercept: (_request, _response, pass) => pass() };
-  const server = createServer((request, response) => {
+  const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {
     if (self.isDown) return void request.destroy();
     self.requests.push(`${request.method} ${request.url}`);
     self.intercept(request, response, () => self.app(request, response));
@@ -79,7 +79,7 @@ export async function startFederation() {
     const server = await front(cleanUps);
     const home = mkdtempSync(join(dir, "authority-"));
     await initAuthority(home, { name, url: server.url, storage: storage.url });
-    const opened = await openAuthority(home, now);
+    const opened = await openAuthority(home, { now });
     cleanUps.push(opened.close);
     server.app = createAuthorityApp(opened, { log });
     return Object.assign(server, opened, { address: printAddress(opened) });

@@ -1,5 +1,5 @@
 import { PolysealError, parseAuthorityName } from "@polyseal/primitives";
-import { fetchDescriptor, type Partner, parseAddress, parseOrigin } from "@polyseal/protocol";
+import { fetchDescriptor, type Partner, parseAddress, parseOrigin, printAddress } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
 import { change } from "../change.ts";
 
@@ -16,7 +16,8 @@ export async function addPartner(authority: Authority, text: string): Promise<Pa
   const partner = { name: descriptor.name, ...address };
   if (partner.name === authority.name)
     throw new PolysealError("bad-input", `${partner.name} is this authority's own name.`);
-  await change(authority, async ({ trx }) => {
+  await change(authority, async ({ trx, record }) => {
+    record("partner", partner.name, printAddress(partner));
     const known = await trx.selectFrom("partners").selectAll().where("name", "=", partner.name).executeTakeFirst();
     if (known && known.fingerprint !== partner.fingerprint) {
       throw new PolysealError(
@@ -35,7 +36,8 @@ export async function addPartner(authority: Authority, text: string): Promise<Pa
 
 export function removePartner(authority: Authority, text: string): Promise<void> {
   const name = parseAuthorityName(text);
-  return change(authority, async ({ trx }) => {
+  return change(authority, async ({ trx, record }) => {
+    record("unpartner", name);
     const { numDeletedRows } = await trx.deleteFrom("partners").where("name", "=", name).executeTakeFirst();
     if (numDeletedRows === 0n) throw new PolysealError("bad-input", `${name} is not a partner.`);
   });
@@ -43,5 +45,8 @@ export function removePartner(authority: Authority, text: string): Promise<void>
 
 export function setStorage(authority: Authority, url: string): Promise<void> {
   const storage = parseOrigin(url);
-  return change(authority, async ({ trx }) => void (await trx.updateTable("authority").set({ storage }).execute()));
+  return change(authority, async ({ trx, record }) => {
+    await trx.updateTable("authority").set({ storage }).execute();
+    record("set-storage", authority.name, storage);
+  });
 }

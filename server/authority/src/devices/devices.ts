@@ -1,7 +1,8 @@
 import { type Bytes, PolysealError, parseGlobalId, quote } from "@polyseal/primitives";
 import { certificateStatement, deviceIdOf, enrolmentStatement } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
-import { change } from "../change.ts";
+import { requireConfirmed } from "../backup/confirm.ts";
+import { change, transact } from "../change.ts";
 import { knownPerson, requireActive } from "../people/people.ts";
 import { moveEpochs, tokensOf } from "../people/tokens.ts";
 import type { Db, Tables } from "../schema.ts";
@@ -31,7 +32,7 @@ export async function enrol(authority: Authority, enrolment: Bytes): Promise<Byt
   if (origin !== authority.url)
     throw new PolysealError("bad-statement", `The enrolment was not made for ${authority.url}.`);
   const enrolled = authority.now();
-  const id = await authority.db.transaction().execute(async (trx) => {
+  const id = await transact(authority, async ({ trx, record }) => {
     const person = await spendInvitation(authority, trx, secret);
     const row = { id: deviceIdOf(signingKey), person, receiving_key: receivingKey, label, enrolled, removed: null };
     const known = await findDevice(trx, row.id);
@@ -43,6 +44,7 @@ export async function enrol(authority: Authority, enrolment: Bytes): Promise<Byt
       .values(row)
       .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
       .execute();
+    record("enrol", person, `device ${row.id}`, person);
     return person;
   });
   return certificateStatement.sign(
@@ -51,12 +53,13 @@ export async function enrol(authority: Authority, enrolment: Bytes): Promise<Byt
   );
 }
 
-/** Checked on every request, so that a session does not outlive a removal. Fails with `device-refused` or `suspended`. */
+/** Checked on every request, so that a session does not outlive a removal. Fails with `device-refused`, `suspended` or `restored`. */
 export async function admittedDevice(authority: Authority, db: Db, id: string): Promise<Device> {
   const device = await findDevice(db, id);
   if (!device) throw new PolysealError("device-refused", `This device is not enrolled with ${authority.name}.`);
   if (device.removed !== null) throw removed(authority);
   await requireActive(authority, db, device.person);
+  await requireConfirmed(authority, db);
   return device;
 }
 
@@ -84,6 +87,7 @@ export function removeDevice(authority: Authority, id: string): Promise<string> 
       );
     if (device.removed === null) {
       await step.trx.updateTable("devices").set({ removed: step.now }).where("id", "=", device.id).execute();
+      step.record("remove-device", device.person, `device ${device.id}`);
       await moveEpochs(step, await tokensOf(step.trx, device.person));
     }
     return device.person;

@@ -1,6 +1,8 @@
 import { type Bytes, type GlobalId, hash, PolysealError, parseGlobalId, randomBytes } from "@polyseal/primitives";
 import { invitationLink } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
+import { requireConfirmed } from "../backup/confirm.ts";
+import { transact } from "../change.ts";
 import { addPerson, requireActive } from "../people/people.ts";
 import type { Db } from "../schema.ts";
 
@@ -12,12 +14,13 @@ const hashOf = (secret: Bytes): Bytes => hash("invitation", secret);
 export async function invite(authority: Authority, person: string, options: { admin?: boolean } = {}): Promise<string> {
   const id = parseGlobalId(person);
   const secret = randomBytes(32);
-  await authority.db.transaction().execute(async (trx) => {
+  await transact(authority, async ({ trx, record }) => {
     await addPerson(trx, id);
     await requireActive(authority, trx, id);
     if (options.admin) await trx.updateTable("people").set({ admin: 1 }).where("id", "=", id).execute();
     const row = { secret_hash: hashOf(secret), person: id, expires: authority.now() + LIFETIME, spent: null };
     await trx.insertInto("invitations").values(row).execute();
+    record("invite", id, options.admin ? "as an admin" : "");
   });
   return invitationLink({ url: authority.url, fingerprint: authority.fingerprint, secret });
 }
@@ -42,6 +45,7 @@ export async function inviteeOf(authority: Authority, db: Db, secret: Bytes): Pr
     );
   if (row.expires <= authority.now())
     throw new PolysealError("invitation-expired", `This invitation has expired. ${advice}`);
+  await requireConfirmed(authority, db);
   await requireActive(authority, db, row.person);
   return row.person;
 }

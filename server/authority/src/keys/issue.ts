@@ -2,10 +2,9 @@ import { issueKeys, loadCurve } from "@polyseal/abe";
 import { concat, PolysealError, present, sealTo, toHex } from "@polyseal/primitives";
 import { type KeyDelivery, type KeyRequest, keyDeliveryBinding, tokenHash } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
-import { inspect } from "../change.ts";
+import { inspect, transact } from "../change.ts";
 import { admittedDevice } from "../devices/devices.ts";
 import { tokensOf } from "../people/tokens.ts";
-import { readSecrets } from "./key-file.ts";
 
 /**
  * Issues those of the wanted keys that the device's owner may have: a token that they hold now, at any epoch up to the
@@ -32,9 +31,18 @@ export async function issue(
     return { device, granted };
   });
 
+  const detail = granted
+    .map((i) => present(wanted[i]))
+    .map(({ token, epoch }) => `${token.replaceAll("\n", ":")} at ${epoch}`)
+    .join(", ");
+  // Logged first, so that no key leaves without an entry.
+  if (detail)
+    await transact(authority, async ({ record }) =>
+      record("issue-keys", device.person, `to device ${device.id}: ${detail}`, device.person),
+    );
+
   await loadCurve();
-  // Read each time, because another process may have added a key.
-  const secret = present(readSecrets(authority.dir).masterSecrets[toHex(keyId)]);
+  const secret = present((await authority.keyFile.read()).masterSecrets[toHex(keyId)]);
   const keys = issueKeys(
     secret,
     device.person,

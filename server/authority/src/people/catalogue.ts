@@ -1,7 +1,7 @@
 import { type Attribute, attributeSchema, BUILT_INS, normalizeName } from "@polyseal/policy";
 import { conform, PolysealError, quote } from "@polyseal/primitives";
 import type { Authority } from "../authority.ts";
-import { change } from "../change.ts";
+import { type Change, change } from "../change.ts";
 import type { Db } from "../schema.ts";
 import { readAttribute } from "./rows.ts";
 import { checkTokenCount, tokensOf } from "./tokens.ts";
@@ -49,7 +49,7 @@ function evolve(old: Attribute, next: Attribute): Attribute {
   return next;
 }
 
-export async function saveAttribute(trx: Db, definition: Definition): Promise<Attribute> {
+export async function saveAttribute({ trx, record }: Change, definition: Definition): Promise<Attribute> {
   const name = grantableName(definition.name);
   const old = await findAttribute(trx, name);
   const normal = {
@@ -66,13 +66,15 @@ export async function saveAttribute(trx: Db, definition: Definition): Promise<At
     .values(row)
     .onConflict((conflict) => conflict.column("name").doUpdateSet(row))
     .execute();
+  record("define", name, JSON.stringify(next));
   return attribute;
 }
 
 /** Adds an attribute, or new values to one. Fails with `bad-input` on any other change. */
 export function define(authority: Authority, definition: Definition): Promise<Attribute> {
-  return change(authority, async ({ trx }) => {
-    const attribute = await saveAttribute(trx, definition);
+  return change(authority, async (step) => {
+    const { trx } = step;
+    const attribute = await saveAttribute(step, definition);
     if (attribute.kind === "level") {
       // An inserted level gives another token to everyone above it.
       const holders = await trx.selectFrom("grants").select("person").where("name", "=", attribute.name).execute();

@@ -1,7 +1,7 @@
 import { type Attribute, didYouMean, type Holding, holdingOf, printHolding } from "@polyseal/policy";
 import { PolysealError, parseGlobalId, quote } from "@polyseal/primitives";
 import type { Authority } from "../authority.ts";
-import { change } from "../change.ts";
+import { type Change, change } from "../change.ts";
 import type { Db } from "../schema.ts";
 import { catalogueOf, findAttribute, grantableName, saveAttribute } from "./catalogue.ts";
 import { addPerson, knownPerson } from "./people.ts";
@@ -32,6 +32,18 @@ async function undefinedAttribute(db: Db, name: string, advice = ""): Promise<ne
   throw new PolysealError("unknown-attribute", `The catalogue has no attribute ${quote(name)}.${hint || advice}`);
 }
 
+/** Reads `name` or `name=value` against the catalogue. An undefined name without a value becomes a flag. */
+export async function holdingToGrant(
+  step: Change,
+  text: string,
+): Promise<{ holding: Holding; attribute: Attribute; isNewFlag: boolean }> {
+  const { name, value, attribute: known } = await lookUp(step.trx, text);
+  if (!known && value !== null)
+    await undefinedAttribute(step.trx, name, ' Define it first, with "polyseal authority define".');
+  const attribute = known ?? (await saveAttribute(step, { name, kind: "flag" }));
+  return { holding: holdingOf(attribute, value), attribute, isNewFlag: !known };
+}
+
 export interface Granted {
   holdings: Holding[];
   /** Flags that were not in the catalogue before. */
@@ -56,12 +68,9 @@ export function grant(
     await addPerson(trx, id);
     await editPerson(step, id, async () => {
       for (const text of attributes) {
-        const { name, value, attribute: known } = await lookUp(trx, text);
-        if (!known && value !== null)
-          await undefinedAttribute(trx, name, ' Define it first, with "polyseal authority define".');
-        if (!known) granted.newFlags.push(name);
-        const attribute = known ?? (await saveAttribute(trx, { name, kind: "flag" }));
-        const holding = holdingOf(attribute, value);
+        const { holding, attribute, isNewFlag } = await holdingToGrant(step, text);
+        const { name } = holding;
+        if (isNewFlag) granted.newFlags.push(name);
         const row = { person: id, name, value: holding.value ?? "", until };
         const replaced = trx.deleteFrom("grants").where("person", "=", id).where("name", "=", name);
         await (attribute.kind === "choice" ? replaced.where("value", "=", row.value) : replaced).execute();
@@ -69,6 +78,8 @@ export function grant(
         granted.holdings.push(holding);
       }
     });
+    const ending = until === null ? "" : `, until ${new Date(until).toISOString()}`;
+    step.record("grant", id, granted.holdings.map(printHolding).join(", ") + ending);
     return granted;
   });
 }
@@ -95,6 +106,7 @@ export function revoke(
           : rows.where("value", "=", holding.value)
         ).executeTakeFirst();
         if (numDeletedRows === 0n) notHeld.push(printHolding(holding));
+        else step.record("revoke", id, printHolding(holding));
       }
       return undefined;
     });

@@ -38,6 +38,7 @@ function setActive(authority: Authority, text: string, active: 0 | 1): Promise<v
   const id = parseGlobalId(text);
   return change(authority, async (step) => {
     await knownPerson(step.trx, id);
+    step.record(active ? "unsuspend" : "suspend", id);
     await editPerson(step, id, () => step.trx.updateTable("people").set({ active }).where("id", "=", id).execute());
   });
 }

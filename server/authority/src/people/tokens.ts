@@ -1,8 +1,8 @@
-import { tokensHeld } from "@polyseal/policy";
+import { printHolding, tokensHeld } from "@polyseal/policy";
 import { type GlobalId, PolysealError } from "@polyseal/primitives";
 import { MAX_TOKENS, tokenHash } from "@polyseal/protocol";
 import type { Change } from "../change.ts";
-import type { Db } from "../schema.ts";
+import { type Db, inBatches } from "../schema.ts";
 import { holdingOfRow, readAttribute } from "./rows.ts";
 
 /** None for someone who is suspended or unknown. */
@@ -31,12 +31,27 @@ export function checkTokenCount(id: GlobalId, tokens: readonly string[]): void {
 
 /** From now on, files are sealed so that the keys already issued for these tokens do not open them. */
 export async function moveEpochs({ trx, serial }: Change, tokens: readonly string[]): Promise<void> {
-  if (tokens.length === 0) return;
-  await trx
-    .insertInto("epochs")
-    .values(tokens.map((token) => ({ token_hash: tokenHash(token), epoch: serial })))
-    .onConflict((conflict) => conflict.column("token_hash").doUpdateSet({ epoch: serial }))
-    .execute();
+  await inBatches(tokens, (batch) =>
+    trx
+      .insertInto("epochs")
+      .values(batch.map((token) => ({ token_hash: tokenHash(token), epoch: serial })))
+      .onConflict((conflict) => conflict.column("token_hash").doUpdateSet({ epoch: serial }))
+      .execute(),
+  );
+}
+
+export function lostTokens(before: readonly string[], after: readonly string[]): string[] {
+  const kept = new Set(after);
+  return before.filter((token) => !kept.has(token));
+}
+
+/** Moves the epoch of each token that someone lost, and voids the earlier credentials of each who lost any. */
+export async function revokeLost(change: Change, losses: ReadonlyMap<GlobalId, string[]>): Promise<void> {
+  await moveEpochs(change, [...new Set([...losses.values()].flat())]);
+  const people = [...losses].flatMap(([id, lost]) => (lost.length > 0 ? [id] : []));
+  await inBatches(people, (ids) =>
+    change.trx.updateTable("people").set({ voided_serial: change.serial }).where("id", "in", ids).execute(),
+  );
 }
 
 /** Runs an edit of one person, then revokes whatever it cost them. No edit has to work that out for itself. */
@@ -45,11 +60,7 @@ export async function editPerson(change: Change, id: GlobalId, edit: () => Promi
   await edit();
   const after = await tokensOf(change.trx, id);
   checkTokenCount(id, after);
-  const kept = new Set(after);
-  const lost = before.filter((token) => !kept.has(token));
-  if (lost.length === 0) return;
-  await moveEpochs(change, lost);
-  await change.trx.updateTable("people").set({ voided_serial: change.serial }).where("id", "=", id).execute();
+  await revokeLost(change, new Map([[id, lostTokens(before, after)]]));
 }
 
 export async function hasDueGrants(db: Db, now: number): Promise<boolean> {
@@ -57,15 +68,21 @@ export async function hasDueGrants(db: Db, now: number): Promise<boolean> {
 }
 
 export async function endDueGrants(change: Change): Promise<void> {
-  const { trx, now } = change;
+  const { trx, now, record } = change;
   for (const { person } of await trx
     .selectFrom("grants")
     .select("person")
     .distinct()
     .where("until", "<=", now)
     .execute()) {
-    await editPerson(change, person, () =>
-      trx.deleteFrom("grants").where("person", "=", person).where("until", "<=", now).execute(),
-    );
+    await editPerson(change, person, async () => {
+      const ended = await trx
+        .deleteFrom("grants")
+        .where("person", "=", person)
+        .where("until", "<=", now)
+        .returningAll()
+        .execute();
+      record("revoke", person, ended.map(holdingOfRow).map(printHolding).join(", "), "its end date");
+    });
   }
 }

@@ -1,0 +1,42 @@
+import { listInWords, quote } from "@polyseal/client";
+import { printHolding } from "@polyseal/policy";
+import { Option } from "commander";
+import type { Context, Dir } from "./context.ts";
+import { type DefineOptions, definitionOf, endOf } from "./definitions.ts";
+
+export function addAttributeCommands({ add, using, terminal }: Context): void {
+  add("define <name>", "add an attribute to the catalogue; a flag by default")
+    .addOption(
+      new Option("--choices <a,b>", "a person can hold any of these values").conflicts(["levels", "range", "date"]),
+    )
+    .addOption(new Option("--levels <low,high>", "each level includes those before it").conflicts(["range", "date"]))
+    .addOption(new Option("--range <0..99>", "a whole number").conflicts("date"))
+    .option("--date", "a date")
+    .option("--description <text>", "shown to people who write a policy")
+    .action(async (name: string, options: Dir & DefineOptions) => {
+      const attribute = await using(options, (server, authority) =>
+        server.define(authority, definitionOf(name, options)),
+      );
+      terminal.result(attribute, () => terminal.note(`Defined the ${attribute.kind} ${quote(attribute.name)}.`));
+    });
+
+  add("grant <id> <attribute[=value]...>", "grant attributes; adds the person, and an undefined flag, if new")
+    .option("--until <date>", "the last day, as YYYY-MM-DD in UTC")
+    .action(async (id: string, attributes: string[], options: Dir & { until?: string }) => {
+      const until = options.until === undefined ? null : endOf(options.until);
+      const { holdings, newFlags } = await using(options, (server, authority) =>
+        server.grant(authority, id, attributes, until),
+      );
+      if (newFlags.length > 0) terminal.note(`Added ${listInWords(newFlags.map(quote))} to the catalogue.`);
+      terminal.note(`Granted ${listInWords(holdings.map(printHolding))} to ${id}.`);
+    });
+
+  add("revoke <id> <attribute[=value]...>", "take attributes away").action(
+    async (id: string, attributes: string[], options: Dir) => {
+      const { notHeld } = await using(options, (server, authority) => server.revoke(authority, id, attributes));
+      if (notHeld.length > 0) terminal.warn(`${id} did not hold ${listInWords(notHeld)}.`);
+      if (notHeld.length < attributes.length)
+        terminal.note("Revoked. New files will not open for them. Copies of older files still can.");
+    },
+  );
+}

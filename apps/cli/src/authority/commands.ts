@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import type { Terminal } from "../terminal.ts";
+import { addAttributeCommands } from "./attributes.ts";
+import { contextOf } from "./context.ts";
+import { addImportCommand } from "./import.ts";
+import { addPeopleCommands } from "./people.ts";
+import { addSetUpCommands } from "./set-up.ts";
+import { addUpkeepCommands } from "./upkeep.ts";
+
+export function addAuthorityCommands(program: Command, terminal: Terminal): void {
+  const parent = program.command("authority").description("run an organisation's authority, and manage its people");
+  const context = contextOf(parent, terminal);
+  parent.commandsGroup("Setting up:");
+  addSetUpCommands(context);
+  parent.commandsGroup("People and attributes:");
+  addAttributeCommands(context);
+  addPeopleCommands(context);
+  addImportCommand(context);
+  parent.commandsGroup("Upkeep:");
+  addUpkeepCommands(context);
+}

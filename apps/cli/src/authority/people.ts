@@ -1,0 +1,61 @@
+import type { Context, Dir } from "./context.ts";
+
+export function addPeopleCommands({ add, using, terminal }: Context): void {
+  add("invite <id>", "print a one-time link, good for 14 days; adds the person if new")
+    .option("--admin", "also record the person as an admin")
+    .action(async (id: string, options: Dir & { admin?: boolean }) => {
+      const link = await using(options, (server, authority) => server.invite(authority, id, options));
+      terminal.result({ link }, () => terminal.line(link));
+    });
+
+  add("suspend <id>", "off-board a person: they lose every attribute here").action(async (id: string, options: Dir) => {
+    await using(options, (server, authority) => server.suspend(authority, id));
+    terminal.note(
+      `Suspended ${id}. Copies of older files can still open for them, and other organisations' keys stay good.`,
+    );
+  });
+
+  add("unsuspend <id>", "let a person back, with the attributes that they had").action(
+    async (id: string, options: Dir) => {
+      await using(options, (server, authority) => server.unsuspend(authority, id));
+      terminal.note(`${id} is active again.`);
+    },
+  );
+
+  add("people", "list people and their attributes").action(async (options: Dir) => {
+    const people = await using(options, (server, authority) => server.listPeople(authority));
+    const rows = people.map(({ id, active, attributes }) => [
+      id,
+      active ? "active" : "suspended",
+      attributes.join(", "),
+    ]);
+    terminal.result(people, () =>
+      rows.length > 0
+        ? terminal.table(rows)
+        : terminal.note('Nobody yet. "polyseal authority invite ID" adds someone.'),
+    );
+  });
+
+  add("devices <id>", "list a person's devices").action(async (id: string, options: Dir) => {
+    const found = await using(options, (server, authority) => server.listDevices(authority, id));
+    const devices = found.map((device) => ({
+      ...device,
+      enrolled: new Date(device.enrolled).toISOString(),
+      removed: device.removed !== null,
+    }));
+    const rows = devices.map((device) => [
+      device.id,
+      device.enrolled.slice(0, 10),
+      device.removed ? "removed" : "active",
+      device.label,
+    ]);
+    terminal.result(devices, () =>
+      rows.length > 0 ? terminal.table(rows) : terminal.note(`${id} has not enrolled a device.`),
+    );
+  });
+
+  add("remove-device <device>", "shut out a lost device").action(async (device: string, options: Dir) => {
+    const owner = await using(options, (server, authority) => server.removeDevice(authority, device));
+    terminal.note(`Removed a device of ${owner}. Their other organisations must remove it too.`);
+  });
+}

@@ -1,0 +1,80 @@
+import type * as Server from "@polyseal/authority";
+import { port } from "../arguments.ts";
+import { WEB_APP } from "../installation.ts";
+import { stopRequested } from "../servers/lifetime.ts";
+import type { Context, Dir } from "./context.ts";
+
+export function addSetUpCommands({ add, using, terminal, opening }: Context): void {
+  add("init", "make the keys and the database; never overwrites")
+    .requiredOption("--name <name>", "the organisation's domain, such as hospital.example")
+    .requiredOption("--url <url>", "where people will reach this server")
+    .option("--storage <url>", "the federation's storage server")
+    .option("--encrypt-keys", "keep the keys under a passphrase, which every command then needs")
+    .action(async (options: Dir & Server.AuthoritySettings) => {
+      await (await import("@polyseal/authority")).initAuthority(options.dir, options, opening);
+      await using(options, async (server, authority) => {
+        terminal.note(`Made ${authority.name} in ${options.dir}. Its address is ${server.printAddress(authority)}`);
+        terminal.note(`Next: polyseal authority serve --dir ${options.dir}`);
+      });
+    });
+
+  add("serve", "serve keys, and the web app")
+    .option("--host <host>", "the address to listen on (default: loopback)")
+    .option("--port <port>", "the port to listen on (default: the URL's)", port)
+    .action((options: Dir & { host?: string; port?: number }) => {
+      const stop = stopRequested();
+      return using(options, async (server, authority) => {
+        const url = new URL(authority.url);
+        const loopback = /^127(\.\d+){3}$/.test(url.hostname)
+          ? url.hostname
+          : url.hostname === "[::1]"
+            ? "::1"
+            : "127.0.0.1";
+        const app = server.createAuthorityApp(authority, {
+          log: server.createLogger(authority.name),
+          webRoot: WEB_APP,
+        });
+        const running = await server.listen(
+          app,
+          options.host ?? loopback,
+          options.port ?? Number(url.port || (url.protocol === "https:" ? 443 : 80)),
+        );
+        terminal.note(`${authority.name} is serving at ${authority.url}. Ctrl-C stops it.`);
+        await stop;
+        await running.close();
+      });
+    });
+
+  add("address", "print URL#fingerprint, for partners and storage").action((options: Dir) =>
+    using(options, async (server, authority) => {
+      const address = server.printAddress(authority);
+      terminal.result({ name: authority.name, address }, () => terminal.line(address));
+    }),
+  );
+
+  add("partner <address>", "add a running authority to the partner list").action(
+    async (address: string, options: Dir) => {
+      const { name, mutual } = await using(options, (server, authority) => server.addPartner(authority, address));
+      terminal.note(
+        `${name} is now a partner.${mutual ? "" : " For the web app to reach it, its admin must add this authority too."}`,
+      );
+    },
+  );
+
+  add("unpartner <name>", "take an authority off the partner list").action(async (name: string, options: Dir) => {
+    await using(options, (server, authority) => server.removePartner(authority, name));
+    terminal.note(`${name} is no longer a partner.`);
+  });
+
+  add("set-storage <url>", "name the federation's storage server").action(async (url: string, options: Dir) => {
+    await using(options, (server, authority) => server.setStorage(authority, url));
+    terminal.note(`Storage is now ${url}.`);
+  });
+
+  add("rotate-key", "seal new files to a new public key, and retire the old; old files still open").action(
+    async (options: Dir) => {
+      const id = await using(options, (server, authority) => server.rotateKey(authority));
+      terminal.note(`New files are now sealed to the key ${id}. Devices fetch what they need by themselves.`);
+    },
+  );
+}

@@ -1,0 +1,106 @@
+import type * as Server from "@polyseal/authority";
+import { PolysealError, sourceOf } from "@polyseal/client";
+import { readWhole } from "../files/input.ts";
+import { outputTo } from "../files/output.ts";
+import type { Terminal } from "../terminal.ts";
+import type { Context, Dir } from "./context.ts";
+
+/** The most that WebCrypto decrypts at once. */
+const MAX_BACKUP_BYTES = 2 ** 31 - 1;
+
+async function showAudit(terminal: Terminal, server: typeof Server, authority: Server.Authority): Promise<void> {
+  const entries = [];
+  for await (const stored of server.auditLog(authority)) {
+    const entry = { ...stored, time: new Date(stored.time).toJSON() };
+    if (terminal.json) entries.push(entry);
+    else
+      terminal.line(
+        [entry.position, entry.time, entry.actor, entry.action, entry.subject, entry.detail].filter(Boolean).join("  "),
+      );
+  }
+  terminal.result(entries, () => undefined);
+}
+
+async function confirm(terminal: Terminal, server: typeof Server, authority: Server.Authority): Promise<void> {
+  const review = await server.pendingReview(authority);
+  if (!review) return terminal.note("Nothing waits to be confirmed.");
+  const people = await server.listPeople(authority);
+  terminal.result({ people, ...review }, () => {
+    const admins = new Set(review.admins);
+    terminal.table([
+      ["PERSON", "STATE", "ATTRIBUTES"],
+      ...people.map(({ id, active, attributes }) => [
+        id,
+        `${active ? "active" : "suspended"}${admins.has(id) ? ", admin" : ""}`,
+        attributes.join(", "),
+      ]),
+    ]);
+    terminal.line("");
+    terminal.table([
+      ["DEVICE", "OF", "ADDED", "LABEL"],
+      ...review.devices.map(({ id, person, enrolled, label }) => [
+        id,
+        person,
+        new Date(enrolled).toISOString().slice(0, 10),
+        label,
+      ]),
+    ]);
+  });
+  const question = "Each of these will get keys for new files. Have you made again every removal since the backup?";
+  if (terminal.canAsk && !(await terminal.confirm(question))) {
+    throw new PolysealError(
+      "cancelled",
+      "Not confirmed. Revoke, suspend or remove devices as needed, then run this again.",
+    );
+  }
+  await server.confirmRestore(authority);
+  terminal.note(`${authority.name} issues keys again.`);
+}
+
+export function addUpkeepCommands({ add, using, terminal, opening }: Context): void {
+  add("check", "try this authority's URL, partners, storage and clock, and say how to mend what fails").action(
+    async (options: Dir) => {
+      const findings = await using(options, (server, authority) => server.checkAuthority(authority));
+      terminal.result(findings, () => {
+        for (const { subject, problem } of findings) {
+          terminal.line(`${problem ? "FAIL" : "ok  "}  ${subject}`);
+          for (const text of problem ? [problem.message, problem.remedy] : []) terminal.line(`      ${text}`);
+        }
+      });
+      const problems = findings.flatMap(({ problem }) => problem ?? []);
+      const code = problems.some((problem) => problem.code === "unreachable") ? "unreachable" : "misconfigured";
+      if (problems.length > 0) throw new PolysealError(code, `${problems.length} of ${findings.length} checks failed.`);
+    },
+  );
+
+  add("audit", "print the audit log")
+    .option("--verify", "first check that no entry was changed or removed")
+    .action((options: Dir & { verify?: boolean }) =>
+      using(options, async (server, authority) => {
+        const count = options.verify && (await server.verifyAudit(authority));
+        await showAudit(terminal, server, authority);
+        if (count) terminal.note(`The chain is whole: ${count} entries, signed by this authority.`);
+      }),
+    );
+
+  add("backup <file>", "write the keys and the database to one file, under a passphrase; the server may be running")
+    .option("--force", "replace an existing file")
+    .action(async (path: string, options: Dir & { force?: boolean }) => {
+      const output = outputTo({ output: path, force: options.force }, 0o600);
+      const backup = await using(options, (server, authority) => server.backUp(authority, opening.ask));
+      await output.write(sourceOf(backup).read(0, backup.length));
+      terminal.note(`Wrote ${path}. Without its passphrase it cannot be restored.`);
+    });
+
+  add("restore <file>", "make the authority again from a backup, in a folder that holds none").action(
+    async (path: string, { dir }: Dir) => {
+      await (await import("@polyseal/authority")).restore(dir, await readWhole(path, MAX_BACKUP_BYTES), opening);
+      terminal.note(`Restored to ${dir}. It issues nothing yet, because the backup may predate a removal.`);
+      terminal.note(`Make again every removal since the backup, then run: polyseal authority confirm --dir ${dir}`);
+    },
+  );
+
+  add("confirm", "show a restored authority's people and devices, and let it issue keys again").action((options: Dir) =>
+    using(options, (server, authority) => confirm(terminal, server, authority)),
+  );
+}

@@ -1,0 +1,79 @@
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Bytes, bytesSchema, decode, encode } from "@polyseal/primitives";
+import { sql } from "kysely";
+import * as z from "zod";
+import { type Authority, checkVacant, databaseIn, type OpenOptions, openAuthority } from "../authority.ts";
+import { change, transact } from "../change.ts";
+import { decodeVersioned, KeyFile, keyFileIn, secretsSchema } from "../keys/key-file.ts";
+import { type AskPassphrase, lockedSchema, PassphraseKey } from "../keys/passphrase.ts";
+
+const VERSION = 1;
+const PURPOSE = "backup";
+
+const fileSchema = z.strictObject({ version: z.int(), backup: lockedSchema });
+const contentSchema = z.strictObject({
+  database: bytesSchema(),
+  secrets: secretsSchema,
+  keysAreEncrypted: z.boolean(),
+});
+
+/** The staging folder is inside the authority's own, so that nothing in the clear lands anywhere else. */
+async function staging<T>(dir: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(dir, ".staging-"));
+  return work(folder).finally(() => rmSync(folder, { recursive: true, force: true }));
+}
+
+/** The whole authority at one moment, encrypted under a passphrase. The server may be running. */
+export async function backUp(authority: Authority, ask: AskPassphrase): Promise<Bytes> {
+  const key = await PassphraseKey.choose(ask);
+  await transact(authority, async ({ record }) => record("backup", authority.name));
+  const database = await staging(authority.dir, async (folder) => {
+    await sql`vacuum into ${databaseIn(folder)}`.execute(authority.db);
+    return readFileSync(databaseIn(folder));
+  });
+  // Read after the database, so that every public key in that has its secret here.
+  const content = {
+    database,
+    secrets: await authority.keyFile.read(),
+    keysAreEncrypted: authority.keyFile.isEncrypted,
+  };
+  return encode({ version: VERSION, backup: await key.lock(PURPOSE, encode(content)) });
+}
+
+/**
+ * Makes an authority from a backup, in a folder that holds none. The backup may predate a removal. So every epoch moves
+ * to now, every credential, session and invitation is void, and nothing is issued until `confirmRestore`.
+ */
+export async function restore(
+  dir: string,
+  backup: Bytes,
+  options: OpenOptions & { ask: AskPassphrase },
+): Promise<void> {
+  checkVacant(dir);
+  const what = "The backup";
+  const { backup: locked } = decodeVersioned(backup, VERSION, fileSchema, "bad-backup", what);
+  const passphrase = await options.ask(false);
+  const key = await PassphraseKey.stretch(passphrase, locked);
+  const { database, secrets, keysAreEncrypted } = decode(
+    await key.unlock(PURPOSE, locked, what),
+    contentSchema,
+    "bad-backup",
+    what,
+  );
+
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  // The files move into place only once they are marked, so a restore that is cut short can never issue a key.
+  await staging(dir, async (folder) => {
+    await new KeyFile(folder, keysAreEncrypted ? key : undefined).write(secrets, "create");
+    writeFileSync(databaseIn(folder), database, { mode: 0o600, flush: true });
+    const authority = await openAuthority(folder, { ...options, ask: async () => passphrase });
+    await change(authority, async ({ trx, serial, record }) => {
+      await trx.updateTable("authority").set({ floor: serial, voided_serial: serial, confirmed: 0 }).execute();
+      for (const table of ["epochs", "sessions", "challenges", "invitations"] as const)
+        await trx.deleteFrom(table).execute();
+      record("restore", authority.name);
+    }).finally(() => authority.close());
+    for (const pathIn of [keyFileIn, databaseIn]) renameSync(pathIn(folder), pathIn(dir));
+  });
+}

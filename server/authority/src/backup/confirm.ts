@@ -1,0 +1,42 @@
+import { PolysealError } from "@polyseal/primitives";
+import type { Authority } from "../authority.ts";
+import { transact } from "../change.ts";
+import type { Db, Tables } from "../schema.ts";
+
+export async function isConfirmed(db: Db): Promise<boolean> {
+  return (await db.selectFrom("authority").select("confirmed").executeTakeFirstOrThrow()).confirmed === 1;
+}
+
+/** Stands before every certificate, credential and key. Fails with `restored`. */
+export async function requireConfirmed({ name }: Authority, db: Db): Promise<void> {
+  if (await isConfirmed(db)) return;
+  throw new PolysealError(
+    "restored",
+    `${name} was restored from a backup, and issues nothing until its admin has confirmed it.`,
+  );
+}
+
+export interface Review {
+  admins: string[];
+  devices: Pick<Tables["devices"], "id" | "person" | "label" | "enrolled">[];
+}
+
+/** What, beside the people and their grants, an admin must look over. Undefined if nothing waits to be confirmed. */
+export async function pendingReview({ db }: Authority): Promise<Review | undefined> {
+  if (await isConfirmed(db)) return undefined;
+  const admins = await db.selectFrom("people").select("id").where("admin", "=", 1).orderBy("id").execute();
+  const devices = await db
+    .selectFrom("devices")
+    .select(["id", "person", "label", "enrolled"])
+    .where("removed", "is", null)
+    .orderBy("person")
+    .execute();
+  return { admins: admins.map(({ id }) => id), devices };
+}
+
+export function confirmRestore(authority: Authority): Promise<void> {
+  return transact(authority, async ({ trx, record }) => {
+    await trx.updateTable("authority").set({ confirmed: 1 }).execute();
+    record("confirm", authority.name);
+  });
+}
