@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   "packages/envelope": ["abe", "policy", "protocol", "primitives"],
   "packages/client": LIBRARIES,
   "packages/bench": ["wasm", ...LIBRARIES, "client", ...SERVERS],
-  "packages/fuzz": ["wasm", ...LIBRARIES, "client"],
+  "packages/fuzz": ["wasm", ...LIBRARIES, "client", ...SERVERS],
   "server/common": ["protocol", "primitives"],
   "server/authority": ["abe", "policy", "protocol", "primitives", "server-common"],
   "server/storage": ["policy", "protocol", "primitives", "server-common"],

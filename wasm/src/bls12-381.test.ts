@@ -25,6 +25,31 @@ describe("against @noble/curves", () => {
     fc.assert(fc.property(exponents, agree), quick);
   });
 
+  test("pairings, in the documented order of coefficients", () => {
+    const agree = (a, b) => {
+      const { c0, c1 } = noble.pairing(noble.G1.Point.BASE.multiply(a), noble.G2.Point.BASE.multiply(b));
+      const coefficients = [c0, c1]
+        .flatMap((half) => [half.c0, half.c1, half.c2])
+        .flatMap((pair) => [pair.c1, pair.c0]);
+      const ours = pairing(G1.power(G1.generator, a), G2.power(G2.generator, b));
+      expect(hex(GT.encode(ours))).toBe(coefficients.map((value) => value.toString(16).padStart(96, "0")).join(""));
+    };
+    fc.assert(fc.property(exponents, exponents, agree), quick);
+  });
+
+  test("hashing random bytes under random tags", () => {
+    const agree = (message, DST) =>
+      hex(G1.encode(hashToG1(message, DST))) === noble.G1.hashToCurve(message, { DST }).toHex();
+    fc.assert(
+      fc.property(
+        fc.uint8Array({ size: "medium" }),
+        fc.uint8Array({ minLength: 1, maxLength: 255, size: "max" }),
+        agree,
+      ),
+      { ...quick, numRuns: 30 },
+    );
+  });
+
   test.each(["", "Łódź", "x".repeat(100_000)])("hashing text %#", (text) => {
     const expected = noble.G1.hashToCurve(utf8(text), { DST: "a tag" }).toHex();
     expect(hex(G1.encode(hashToG1(utf8(text), utf8("a tag"))))).toBe(expected);

@@ -1,5 +1,4 @@
 import { type Metadata, piecesOf, type Source } from "@polyseal/envelope";
-import { authoritiesOf, type Condition, check, parse, type Term, type Tree } from "@polyseal/policy";
 import type { Bytes, PolysealError } from "@polyseal/primitives";
 import { type Partner, parseItemId } from "@polyseal/protocol";
 import { type ClientOptions, Device } from "./device.ts";
@@ -9,7 +8,8 @@ import { type Outgoing, type PutOptions, put, type Stored } from "./drive/put.ts
 import { StorageConnection } from "./drive/storage.ts";
 import type { ProfileStore } from "./profile/store.ts";
 import { type Profile, summarise } from "./profile/summary.ts";
-import { cataloguesOf, type PolicyOptions } from "./sealing/audience.ts";
+import { analysePolicy, type PolicyAnalysis } from "./sealing/analysis.ts";
+import type { PolicyOptions } from "./sealing/audience.ts";
 import { type Inspection, inspect, type Opened, open, seal } from "./sealing/local.ts";
 import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
 import { trust } from "./trust/pins.ts";
@@ -60,10 +60,9 @@ export class Polyseal {
     return [...(await sync(this.#device))].map(([authority, error]) => ({ authority, error }));
   }
 
-  /** Resolves policy text against each catalogue that the device has, and checks only the syntax for the rest. */
-  async checkPolicy(text: string, options: Pick<PolicyOptions, "allowUnknown"> = {}): Promise<Tree<Term | Condition>> {
-    await sync(this.#device, authoritiesOf(parse(text)));
-    return check(text, cataloguesOf(await this.#device.keyring()), options);
+  /** Checks policy text against each catalogue that the device has, and says what it allows. */
+  analysePolicy(text: string, options: Pick<PolicyOptions, "allowUnknown"> = {}): Promise<PolicyAnalysis> {
+    return analysePolicy(this.#device, text, options);
   }
 
   /** Gives a `.pseal` file. It needs no storage, and no enrolment: the sender is then unverified. */

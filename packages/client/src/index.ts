@@ -32,6 +32,7 @@ export { DirectoryNames, safeFileName } from "./file-names.ts";
 export { borrowingKeys } from "./profile/borrowing.ts";
 export type { ProfileStore } from "./profile/store.ts";
 export type { Organisation, Profile } from "./profile/summary.ts";
+export type { PolicyAnalysis } from "./sealing/analysis.ts";
 export type { PolicyOptions } from "./sealing/audience.ts";
 export type { Inspection, Opened } from "./sealing/local.ts";
 export type { InvitationPreview } from "./trust/enrol.ts";

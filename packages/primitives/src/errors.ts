@@ -43,6 +43,7 @@ const KINDS = {
   "not-enrolled": "other",
   "no-storage": "other",
   restored: "other",
+  "rate-limited": "other",
   misconfigured: "other",
   "untrusted-sender": "other",
   "invitation-unknown": "other",

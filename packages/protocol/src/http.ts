@@ -41,6 +41,7 @@ const SERVER_CODES: ErrorCode[] = [
   "credential-refused",
   "suspended",
   "restored",
+  "rate-limited",
   "device-refused",
   "id-mismatch",
   "invitation-unknown",

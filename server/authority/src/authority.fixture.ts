@@ -20,7 +20,7 @@ import { onTestFinished } from "vitest";
 import { createAuthorityApp, createLogger, initAuthority, invite, openAuthority } from "./index.ts";
 
 /** A real authority on a free port, for one test, with a clock that stands still until the test moves it. */
-export async function startAuthority(name = "h.example", { webRoot } = {}) {
+export async function startAuthority(name = "h.example", options = {}) {
   const dir = join(mkdtempSync(join(tmpdir(), "polyseal-")), "authority");
   const server = createServer({ keepAliveTimeout: 75_000 }).listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -28,7 +28,7 @@ export async function startAuthority(name = "h.example", { webRoot } = {}) {
   const clock = { now: Date.UTC(2027, 0, 1) };
   await initAuthority(dir, { name, url, storage: "https://storage.example" });
   const authority = await openAuthority(dir, { now: () => clock.now });
-  server.on("request", createAuthorityApp(authority, { log: createLogger(name, join(dir, "log")), webRoot }));
+  server.on("request", createAuthorityApp(authority, { log: createLogger(name, join(dir, "log")), ...options }));
   onTestFinished(async () => {
     server.close().closeAllConnections();
     await authority.close();

@@ -10,6 +10,7 @@ export { addPartner, removePartner, setStorage } from "./descriptor/federation.t
 export { listDevices, removeDevice } from "./devices/devices.ts";
 export { invite } from "./devices/invitations.ts";
 export { type ImportOptions, type ImportReport, importPeople } from "./directory/import.ts";
+export { readListing } from "./directory/listing.ts";
 export { MAX_FILE_BYTES as MAX_IMPORT_BYTES } from "./directory/table.ts";
 export { rotateKey } from "./keys/master-keys.ts";
 export { type Definition, define } from "./people/catalogue.ts";

@@ -1,4 +1,4 @@
-import { fromHex, toHex } from "@polyseal/primitives";
+import { fromHex, PolysealError, quote, toHex } from "@polyseal/primitives";
 import { deviceIdOf, authorityRoutes as routes } from "@polyseal/protocol";
 import { answer, createApp, type Logger, Sessions } from "@polyseal/server-common";
 import express, { type Express, type Request } from "express";
@@ -8,6 +8,7 @@ import { publisher } from "./descriptor/publish.ts";
 import { admittedDevice, enrol } from "./devices/devices.ts";
 import { inviteeOf } from "./devices/invitations.ts";
 import { standingOf } from "./devices/standing.ts";
+import { limitGuessing } from "./guessing.ts";
 import { issue } from "./keys/issue.ts";
 import { webApp } from "./web-app.ts";
 
@@ -15,13 +16,18 @@ export interface AuthorityAppOptions {
   log: Logger;
   /** The folder of the built web app. Without it the server is an API only. */
   webRoot?: string;
+  /** The addresses, with commas between, of proxies whose `X-Forwarded-For` is believed. By default, this machine's. */
+  trustProxy?: string;
 }
 
-export function createAuthorityApp(authority: Authority, { log, webRoot }: AuthorityAppOptions): Express {
+export function createAuthorityApp(
+  authority: Authority,
+  { log, webRoot, trustProxy = "loopback" }: AuthorityAppOptions,
+): Express {
   const sessions = new Sessions(authority.db, authority.url, authority.now);
   const deviceOf = async (request: Request): Promise<string> => toHex(await sessions.subjectOf(request));
   const published = publisher(authority);
-  const api = express.Router();
+  const api = express.Router().use(limitGuessing());
 
   answer(api, routes.descriptor, async ({ after }) => {
     const { serial, signed } = await published();
@@ -38,10 +44,18 @@ export function createAuthorityApp(authority: Authority, { log, webRoot }: Autho
   answer(api, routes.standing, async (_, request) => standingOf(authority, await deviceOf(request)));
   answer(api, routes.keys, async (wanted, request) => issue(authority, await deviceOf(request), wanted));
 
-  return createApp({
+  const app = createApp({
     log,
     sessions,
     allowsOrigin: async (origin) => (await federationOf(authority)).partners.some(({ url }) => url === origin),
     routers: webRoot ? [api, webApp(authority, webRoot)] : [api],
   });
+  try {
+    return app.set("trust proxy", trustProxy);
+  } catch {
+    throw new PolysealError(
+      "bad-input",
+      `${quote(trustProxy)} is not a list of IP addresses or ranges, such as 10.0.0.5,10.1.0.0/16.`,
+    );
+  }
 }

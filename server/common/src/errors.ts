@@ -20,6 +20,7 @@ const STATUS_OF_CODE: Partial<Record<ErrorCode, number>> = {
   "invitation-spent": 410,
   "invitation-expired": 410,
   "limit-exceeded": 413,
+  "rate-limited": 429,
   internal: 500,
   restored: 503,
   "quota-exceeded": 507,

@@ -21,7 +21,8 @@ export function addSetUpCommands({ add, using, terminal, opening }: Context): vo
   add("serve", "serve keys, and the web app")
     .option("--host <host>", "the address to listen on (default: loopback)")
     .option("--port <port>", "the port to listen on (default: the URL's)", port)
-    .action((options: Dir & { host?: string; port?: number }) => {
+    .option("--trust-proxy <addresses>", "proxies whose X-Forwarded-For is believed (default: this machine)")
+    .action((options: Dir & { host?: string; port?: number; trustProxy?: string }) => {
       const stop = stopRequested();
       return using(options, async (server, authority) => {
         const url = new URL(authority.url);
@@ -33,6 +34,7 @@ export function addSetUpCommands({ add, using, terminal, opening }: Context): vo
         const app = server.createAuthorityApp(authority, {
           log: server.createLogger(authority.name),
           webRoot: WEB_APP,
+          trustProxy: options.trustProxy,
         });
         const running = await server.listen(
           app,

@@ -1,14 +1,5 @@
 import { displayText, hasCode, listInWords, type PolicyOptions, PolysealError } from "@polyseal/client";
-import {
-  authoritiesOf,
-  coalitions,
-  describeCoalitions,
-  describeTerm,
-  explain,
-  holderOf,
-  leastMissing,
-  print,
-} from "@polyseal/policy";
+import { coalitions, describeCoalitions, describeTerm, print } from "@polyseal/policy";
 import type { Command } from "commander";
 import { withHint } from "../failure.ts";
 import type { Terminal } from "../terminal.ts";
@@ -78,20 +69,17 @@ export function addPolicyCommand(program: Command, terminal: Terminal): void {
     .option(...ALLOW_UNKNOWN)
     .action(async (text: string, options: { allowUnknown?: boolean }) => {
       const client = connect(terminal);
-      const policy = await pointingAt(text, () => client.checkPolicy(text, options));
-      const { id, organisations } = await client.profile();
-      const lack = leastMissing(
+      const {
         policy,
-        holderOf(organisations.map(({ name, tokens }) => [name, tokens])),
-        id ?? undefined,
-      );
-      const sets = coalitions(policy);
-      const unchecked = authoritiesOf(policy).filter(
-        (name) => !organisations.some((known) => known.name === name && known.catalogue),
-      );
+        sentence,
+        lack,
+        coalitions: sets,
+        unchecked,
+      } = await pointingAt(text, () => client.analysePolicy(text, options));
+      const { id } = await client.profile();
       const report = {
-        policy: print(policy),
-        sentence: explain(policy),
+        policy,
+        sentence,
         unchecked,
         canOpen: lack.missing.length === 0,
         missing: lack.missing.map(print),

@@ -3,6 +3,7 @@ import { abeTargets } from "./abe.ts";
 import { addressTargets } from "./addresses.ts";
 import { answerTargets } from "./answers.ts";
 import { assembleCast } from "./cast.ts";
+import { directoryTargets } from "./directory.ts";
 import { encodingTarget } from "./encoding.ts";
 import { fileNameTarget } from "./file-names.ts";
 import { fileTargets } from "./files.ts";
@@ -20,5 +21,6 @@ export async function allTargets(): Promise<Target[]> {
     ...addressTargets,
     ...answerTargets,
     fileNameTarget,
+    ...directoryTargets,
   ];
 }

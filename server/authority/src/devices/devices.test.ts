@@ -86,3 +86,31 @@ test("no invitation or bearer token reaches the database or the log", async () =
     [false, false, false],
   );
 });
+
+test.each([
+  ["a trusted proxy's word on the address is taken", undefined, 200],
+  ["anyone else's is not", "192.0.2.1", 429],
+])("guessing is limited for each address, and %s", async (_, trustProxy, neighbour) => {
+  const h = await startAuthority("h.example", { trustProxy });
+  const secret = toBase64Url(parseInvitationLink(await invite(h, ANA)).secret);
+  const member = await enrolled(h, ANA);
+  const attempt = async (forwarded, guess) => {
+    const headers = { "content-type": "application/json", "x-forwarded-for": forwarded };
+    return (
+      await fetch(`${h.url}/v1/invitations/preview`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify({ secret: guess }),
+      })
+    ).status;
+  };
+  const statuses = new Set();
+  // The first address is the client's own claim, and the last is what the proxy saw.
+  for (let i = 0; i < 100; i++) statuses.add(await attempt(`203.0.113.${i}, 198.51.100.1`, "AAAA"));
+  expect([[...statuses], await attempt("198.51.100.1", secret), await attempt("198.51.100.2", secret)]).toEqual([
+    [404],
+    429,
+    neighbour,
+  ]);
+  expect((await member.credential()).id).toBe(ANA);
+});

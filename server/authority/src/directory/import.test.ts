@@ -62,6 +62,7 @@ describe("an ordinary file just works", () => {
     ["Windows-1252", Buffer.from(TEXT.replace("Š", "\x8a").replace("€", "\x80"), "latin1")],
     ["tabs", TEXT.replaceAll(",", "\t")],
     ["carriage returns alone", TEXT.replaceAll("\r\n", "\r")],
+    ["two million carriage returns at the end", TEXT + "\r".repeat(2_000_000)],
     ["a title that names e-mail", `Email list, "March"\n\n${TEXT}`],
     ["padding and quotes", ' "email" , "department"\n "ana@h.example" , "Škoda €" \n'],
     ["a repeated row and header", `${TEXT}${TEXT.replace("ana", "ANA")},\n`],

@@ -90,7 +90,7 @@ export function readTable(
     throw new PolysealError("limit-exceeded", "The file is larger than the limit of 256 MiB.");
   // Old Windows tools end a file with Ctrl-Z.
   const text = decodeText(bytes)
-    .replace(/\r*\n|\r/g, "\n")
+    .replace(/\r{0,2}\n|\r/g, "\n")
     .replaceAll("\u001a", "")
     .replaceAll("\ufeff", "");
   const top = text.split("\n", PREAMBLE_LINES);

@@ -1,0 +1,45 @@
+import {
+  authoritiesOf,
+  type Coalitions,
+  check,
+  coalitions,
+  explain,
+  type Lack,
+  leastMissing,
+  parse,
+  print,
+} from "@polyseal/policy";
+import type { Device } from "../device.ts";
+import { sync } from "../trust/sync.ts";
+import { cataloguesOf, type PolicyOptions } from "./audience.ts";
+
+export interface PolicyAnalysis {
+  /** The canonical text. */
+  policy: string;
+  sentence: string;
+  /** The least that this device's owner lacks. */
+  lack: Lack;
+  /** The smallest sets of organisations that could open the file on their own. */
+  coalitions: Coalitions;
+  /** Organisations whose catalogue the device does not have. Only the syntax was checked for them. */
+  unchecked: string[];
+}
+
+export async function analysePolicy(
+  device: Device,
+  text: string,
+  options: Pick<PolicyOptions, "allowUnknown">,
+): Promise<PolicyAnalysis> {
+  const names = authoritiesOf(parse(text));
+  await sync(device, names);
+  const keyring = await device.keyring();
+  const catalogues = cataloguesOf(keyring);
+  const policy = check(text, catalogues, options);
+  return {
+    policy: print(policy),
+    sentence: explain(policy),
+    lack: leastMissing(policy, keyring.holds, keyring.data.account?.id),
+    coalitions: coalitions(policy),
+    unchecked: names.filter((name) => !catalogues.has(name)),
+  };
+}
