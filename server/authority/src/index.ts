@@ -17,3 +17,6 @@ export { type Definition, define } from "./people/catalogue.ts";
 export { grant, revoke } from "./people/grants.ts";
 export { listPeople, type Person, suspend, unsuspend } from "./people/people.ts";
 export { createAuthorityApp } from "./routes.ts";
+export { patched as patchScimResource } from "./scim/patch.ts";
+export { ATTRIBUTES as SCIM_ATTRIBUTES, SCIM_PATH } from "./scim/schemas.ts";
+export { createScimToken, revokeScimToken } from "./scim/tokens.ts";

@@ -10,6 +10,7 @@ import { inviteeOf } from "./devices/invitations.ts";
 import { standingOf } from "./devices/standing.ts";
 import { limitGuessing } from "./guessing.ts";
 import { issue } from "./keys/issue.ts";
+import { scimRoutes } from "./scim/routes.ts";
 import { webApp } from "./web-app.ts";
 
 export interface AuthorityAppOptions {
@@ -48,7 +49,7 @@ export function createAuthorityApp(
     log,
     sessions,
     allowsOrigin: async (origin) => (await federationOf(authority)).partners.some(({ url }) => url === origin),
-    routers: webRoot ? [api, webApp(authority, webRoot)] : [api],
+    routers: [api, scimRoutes(authority, log), ...(webRoot ? [webApp(authority, webRoot)] : [])],
   });
   try {
     return app.set("trust proxy", trustProxy);

@@ -42,6 +42,19 @@ export interface Tables extends SessionTables {
   };
   invitations: { secret_hash: BlobColumn; person: GlobalId; expires: number; spent: number | null };
   partners: { name: string; url: string; fingerprint: string };
+  scim_tokens: { name: string; token_hash: BlobColumn };
+  /** `target` is a user's global ID, if it has one, or a group's flag. `fields` is JSON. */
+  scim_resources: {
+    position: Generated<number>;
+    id: string;
+    kind: "User" | "Group";
+    unique_name: string;
+    target: string | null;
+    fields: string;
+    created: number;
+    modified: number;
+  };
+  scim_members: { position: Generated<number>; group_id: string; user_id: string };
 }
 
 export type Db = Kysely<Tables>;
@@ -74,5 +87,13 @@ export const MIGRATIONS: Migration[] = [
     `create table invitations (secret_hash blob primary key, person text not null references people,
        expires integer not null, spent integer)`,
     "create table partners (name text primary key, url text not null, fingerprint text not null)",
+    "create table scim_tokens (name text primary key, token_hash blob not null unique)",
+    `create table scim_resources (position integer primary key, id text not null unique, kind text not null,
+       unique_name text not null, target text, fields text not null, created integer not null, modified integer not null,
+       unique (kind, unique_name), unique (kind, target))`,
+    `create table scim_members (position integer primary key,
+       group_id text not null references scim_resources (id) on delete cascade,
+       user_id text not null references scim_resources (id) on delete cascade, unique (group_id, user_id))`,
+    "create index scim_members_by_user on scim_members (user_id)",
   ],
 ];

@@ -4,6 +4,7 @@ import { addAttributeCommands } from "./attributes.ts";
 import { contextOf } from "./context.ts";
 import { addImportCommand } from "./import.ts";
 import { addPeopleCommands } from "./people.ts";
+import { addScimCommands } from "./scim.ts";
 import { addSetUpCommands } from "./set-up.ts";
 import { addUpkeepCommands } from "./upkeep.ts";
 
@@ -16,6 +17,7 @@ export function addAuthorityCommands(program: Command, terminal: Terminal): void
   addAttributeCommands(context);
   addPeopleCommands(context);
   addImportCommand(context);
+  addScimCommands(context);
   parent.commandsGroup("Upkeep:");
   addUpkeepCommands(context);
 }

@@ -8,6 +8,7 @@ import { encodingTarget } from "./encoding.ts";
 import { fileNameTarget } from "./file-names.ts";
 import { fileTargets } from "./files.ts";
 import { policyTargets } from "./policy.ts";
+import { scimTargets } from "./scim.ts";
 import { statementTargets } from "./statements.ts";
 
 export async function allTargets(): Promise<Target[]> {
@@ -22,5 +23,6 @@ export async function allTargets(): Promise<Target[]> {
     ...answerTargets,
     fileNameTarget,
     ...directoryTargets,
+    ...scimTargets,
   ];
 }

@@ -43,7 +43,8 @@ export async function backUp(authority: Authority, ask: AskPassphrase): Promise<
 
 /**
  * Makes an authority from a backup, in a folder that holds none. The backup may predate a removal. So every epoch moves
- * to now, every credential, session and invitation is void, and nothing is issued until `confirmRestore`.
+ * to now, every credential, session, invitation and SCIM token is void, and nothing is
+ * issued until `confirmRestore`.
  */
 export async function restore(
   dir: string,
@@ -70,7 +71,7 @@ export async function restore(
     const authority = await openAuthority(folder, { ...options, ask: async () => passphrase });
     await change(authority, async ({ trx, serial, record }) => {
       await trx.updateTable("authority").set({ floor: serial, voided_serial: serial, confirmed: 0 }).execute();
-      for (const table of ["epochs", "sessions", "challenges", "invitations"] as const)
+      for (const table of ["epochs", "sessions", "challenges", "invitations", "scim_tokens"] as const)
         await trx.deleteFrom(table).execute();
       record("restore", authority.name);
     }).finally(() => authority.close());

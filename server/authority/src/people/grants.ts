@@ -1,5 +1,5 @@
 import { type Attribute, didYouMean, type Holding, holdingOf, printHolding } from "@polyseal/policy";
-import { PolysealError, parseGlobalId, quote } from "@polyseal/primitives";
+import { type GlobalId, PolysealError, parseGlobalId, quote } from "@polyseal/primitives";
 import type { Authority } from "../authority.ts";
 import { type Change, change } from "../change.ts";
 import type { Db } from "../schema.ts";
@@ -111,5 +111,14 @@ export function revoke(
       return undefined;
     });
     return { notHeld };
+  });
+}
+
+/** Grants or revokes one defined flag, as part of a larger change. */
+export function setFlag(step: Change, id: GlobalId, name: string, isHeld: boolean): Promise<void> {
+  return editPerson(step, id, async () => {
+    await step.trx.deleteFrom("grants").where("person", "=", id).where("name", "=", name).execute();
+    if (isHeld) await step.trx.insertInto("grants").values({ person: id, name, value: "", until: null }).execute();
+    step.record(isHeld ? "grant" : "revoke", id, name);
   });
 }

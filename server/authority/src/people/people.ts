@@ -1,7 +1,7 @@
 import { printHolding } from "@polyseal/policy";
 import { compareText, type GlobalId, PolysealError, parseGlobalId } from "@polyseal/primitives";
 import type { Authority } from "../authority.ts";
-import { change, inspect } from "../change.ts";
+import { type Change, change, inspect } from "../change.ts";
 import type { Db, Tables } from "../schema.ts";
 import { holdingOfRow } from "./rows.ts";
 import { editPerson } from "./tokens.ts";
@@ -34,18 +34,22 @@ export async function requireActive(authority: Authority, db: Db, id: GlobalId):
     throw new PolysealError("suspended", `${authority.name} has suspended ${id}.`);
 }
 
-function setActive(authority: Authority, text: string, active: 0 | 1): Promise<void> {
-  const id = parseGlobalId(text);
-  return change(authority, async (step) => {
-    await knownPerson(step.trx, id);
-    step.record(active ? "unsuspend" : "suspend", id);
-    await editPerson(step, id, () => step.trx.updateTable("people").set({ active }).where("id", "=", id).execute());
-  });
+/** Does nothing if the person is in that state already. */
+export async function setActive(step: Change, id: GlobalId, isActive: boolean): Promise<void> {
+  const active = isActive ? 1 : 0;
+  if ((await knownPerson(step.trx, id)).active === active) return;
+  step.record(isActive ? "unsuspend" : "suspend", id);
+  await editPerson(step, id, () => step.trx.updateTable("people").set({ active }).where("id", "=", id).execute());
 }
 
 /** Takes every token away, the built-ins too. The grants are kept for `unsuspend`. */
-export const suspend = (authority: Authority, id: string): Promise<void> => setActive(authority, id, 0);
-export const unsuspend = (authority: Authority, id: string): Promise<void> => setActive(authority, id, 1);
+export function suspend(authority: Authority, id: string): Promise<void> {
+  return change(authority, (step) => setActive(step, parseGlobalId(id), false));
+}
+
+export function unsuspend(authority: Authority, id: string): Promise<void> {
+  return change(authority, (step) => setActive(step, parseGlobalId(id), true));
+}
 
 /** Sorted by ID. */
 export function listPeople(authority: Authority): Promise<Person[]> {

@@ -1,0 +1,58 @@
+import { quote } from "@polyseal/primitives";
+import { type Compare, type Filter, parse } from "scim2-parse-filter";
+import { scimError } from "./errors.ts";
+import { asList, fieldOf, isFields, withoutSchema } from "./values.ts";
+
+export type { Filter };
+
+const MAX_LENGTH = 2000;
+
+export function parseFilter(text: string): Filter {
+  try {
+    // The library takes exponential time over line breaks inside a quote that is never closed.
+    if (text.length <= MAX_LENGTH && !text.includes("\n")) return parse(text);
+  } catch {
+    // The library's message adds nothing to ours.
+  }
+  throw scimError("invalidFilter", `${quote(text)} is not a filter, or is over ${MAX_LENGTH} characters.`);
+}
+
+const COMPARISONS: Record<Compare["op"], (actual: string, wanted: string) => boolean> = {
+  eq: (a, b) => a === b,
+  ne: (a, b) => a !== b,
+  co: (a, b) => a.includes(b),
+  sw: (a, b) => a.startsWith(b),
+  ew: (a, b) => a.endsWith(b),
+  gt: (a, b) => a > b,
+  ge: (a, b) => a >= b,
+  lt: (a, b) => a < b,
+  le: (a, b) => a <= b,
+};
+
+function valuesAt(resource: unknown, path: string): unknown[] {
+  return withoutSchema(path)
+    .split(".")
+    .reduce((values, name) => values.flatMap((value) => asList(fieldOf(value, name))), [resource]);
+}
+
+/** Letter case never counts, which the library's own test gets wrong. */
+export function matches(filter: Filter, resource: unknown): boolean {
+  switch (filter.op) {
+    case "and":
+      return filter.filters.every((part) => matches(part, resource));
+    case "or":
+      return filter.filters.some((part) => matches(part, resource));
+    case "not":
+      return !matches(filter.filter, resource);
+    case "pr":
+      return valuesAt(resource, filter.attrPath).length > 0;
+    case "[]":
+      return valuesAt(resource, filter.attrPath).some((value) => matches(filter.valFilter, value));
+    default: {
+      const text = (value: unknown): string => String(isFields(value) ? value.value : value).toLowerCase();
+      return valuesAt(resource, filter.attrPath).some((value) =>
+        COMPARISONS[filter.op](text(value), text(filter.compValue)),
+      );
+    }
+  }
+}

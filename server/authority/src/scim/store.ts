@@ -1,0 +1,70 @@
+import { PolysealError } from "@polyseal/primitives";
+import type { Selectable } from "kysely";
+import type { Change } from "../change.ts";
+import type { Db, Tables } from "../schema.ts";
+import { scimError } from "./errors.ts";
+import type { ResourceName } from "./schemas.ts";
+import type { Fields } from "./values.ts";
+
+export type Stored = Selectable<Tables["scim_resources"]>;
+
+/** What users and groups each do to the authority's people. */
+export interface ResourceKind {
+  name: ResourceName;
+  /** The attribute that no two may share, in any letter case. */
+  uniqueBy: "userName" | "displayName";
+  /** Carries a new, changed or deleted resource into people and grants. `fields` is undefined for a deletion. */
+  write(step: Change, id: string, old: Stored | undefined, fields: Fields | undefined): Promise<void>;
+  read(db: Db, stored: Stored, base: string): Promise<Fields>;
+}
+
+export const storedFields = ({ fields }: Stored): Fields => JSON.parse(fields) as Fields;
+
+export async function findResource(db: Db, { name }: ResourceKind, id: string): Promise<Stored> {
+  const stored = await db
+    .selectFrom("scim_resources")
+    .selectAll()
+    .where("kind", "=", name)
+    .where("id", "=", id)
+    .executeTakeFirst();
+  if (!stored) throw new PolysealError("not-found", `There is no such ${name.toLowerCase()}.`);
+  return stored;
+}
+
+/** Stores a resource, with the person or attribute that it stands for. Two resources never stand for the same. */
+export async function saveResource(
+  { trx, now }: Change,
+  kind: ResourceKind,
+  id: string,
+  fields: Fields,
+  target: string | null,
+): Promise<void> {
+  const row = {
+    kind: kind.name,
+    unique_name: String(fields[kind.uniqueBy]).toLowerCase(),
+    target,
+    fields: JSON.stringify(fields),
+    modified: now,
+  };
+  const twin = await trx
+    .selectFrom("scim_resources")
+    .select("unique_name")
+    .where("kind", "=", kind.name)
+    .where("id", "!=", id)
+    .where((eb) => eb.or([eb("unique_name", "=", row.unique_name), eb("target", "=", target ?? "")]))
+    .executeTakeFirst();
+  if (twin) {
+    const shared = twin.unique_name === row.unique_name ? `has this ${kind.uniqueBy}` : `stands for ${target}`;
+    throw scimError("uniqueness", `Another ${kind.name.toLowerCase()} already ${shared}.`);
+  }
+  await trx
+    .insertInto("scim_resources")
+    .values({ ...row, id, created: now })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
+    .execute();
+}
+
+/** Its memberships go with it. */
+export async function deleteResource({ trx }: Change, id: string): Promise<void> {
+  await trx.deleteFrom("scim_resources").where("id", "=", id).execute();
+}
