@@ -1,6 +1,15 @@
 import { type Metadata, piecesOf, type Source } from "@polyseal/envelope";
 import type { Bytes, PolysealError } from "@polyseal/primitives";
-import { type Partner, parseItemId } from "@polyseal/protocol";
+import {
+  type AdminAction,
+  type AdminInput,
+  type AdminOutput,
+  adminRoutes,
+  authorityRoutes,
+  type Partner,
+  parseItemId,
+  type Route,
+} from "@polyseal/protocol";
 import { type ClientOptions, Device } from "./device.ts";
 import { type FolderContents, folderContents, get, type StoredEntry } from "./drive/download.ts";
 import { type Listing, list, unreadableOf } from "./drive/list.ts";
@@ -12,6 +21,7 @@ import { analysePolicy, type PolicyAnalysis } from "./sealing/analysis.ts";
 import type { PolicyOptions } from "./sealing/audience.ts";
 import { type Inspection, inspect, type Opened, open, seal } from "./sealing/local.ts";
 import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
+import { callAt } from "./trust/membership.ts";
 import { trust } from "./trust/pins.ts";
 import { sync } from "./trust/sync.ts";
 
@@ -58,6 +68,16 @@ export class Polyseal {
   /** Fetches descriptors, credentials and keys from every authority that answers, and lists those where it failed. */
   async sync(): Promise<SyncProblem[]> {
     return [...(await sync(this.#device))].map(([authority, error]) => ({ authority, error }));
+  }
+
+  /** Asks an organisation that this device has joined for one of its attributes. An admin there grants or declines. */
+  async requestAttribute(authority: string, name: string, reason = ""): Promise<void> {
+    await callAt(this.#device, authority, authorityRoutes.request, { name, reason });
+  }
+
+  /** Does one thing as an admin of that organisation. Fails with `not-admin`. */
+  administer<A extends AdminAction>(authority: string, action: A, input: AdminInput<A>): Promise<AdminOutput<A>> {
+    return callAt(this.#device, authority, adminRoutes[action] as Route<AdminInput<A>, AdminOutput<A>>, input);
   }
 
   /** Checks policy text against each catalogue that the device has, and says what it allows. */

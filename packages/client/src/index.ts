@@ -14,9 +14,13 @@ export {
   toPolysealError,
 } from "@polyseal/primitives";
 export {
+  type AdminAction,
+  type AdminInput,
+  type AdminOutput,
   describeSender,
   fileLink,
   invitationLink,
+  MAX_WEB_IMPORT_BYTES,
   type Partner,
   parseInvitationLink,
   parseItemId,

@@ -17,6 +17,7 @@ const KINDS = {
   "no-access": "no-access",
   "not-found": "no-access",
   suspended: "no-access",
+  "not-admin": "no-access",
   "device-refused": "no-access",
   "credential-refused": "no-access",
 

@@ -1,5 +1,6 @@
 export * from "./access.ts";
 export * from "./address.ts";
+export * from "./admin-routes.ts";
 export * from "./credentials.ts";
 export * from "./descriptor.ts";
 export * from "./header.ts";

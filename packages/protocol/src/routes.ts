@@ -19,11 +19,16 @@ export interface Route<Input = unknown, Output = unknown> {
   output: z.ZodType<Output>;
 }
 
-function route<I, O>(method: Route["method"], path: string, input: z.ZodType<I>, output: z.ZodType<O>): Route<I, O> {
+export function route<I, O>(
+  method: Route["method"],
+  path: string,
+  input: z.ZodType<I>,
+  output: z.ZodType<O>,
+): Route<I, O> {
   return { method, path, input, output };
 }
 
-const bytes = z.codec(z.string(), bytesSchema(), {
+export const bytesField = z.codec(z.string(), bytesSchema(), {
   decode: (text, context) => {
     const decoded = fromBase64Url(text);
     if (!decoded) context.issues.push({ code: "custom", message: "expected base64url", input: text });
@@ -36,12 +41,15 @@ const bytes = z.codec(z.string(), bytesSchema(), {
 export const countParameter = z.codec(z.string().regex(/^\d{1,15}$/), z.int(), { decode: Number, encode: String });
 
 // Objects here are not strict: a later release may add fields, and this one must pass over them.
-const nothing = z.object({});
+export const nothing = z.object({});
 const session = z.object({ token: z.string().regex(/^[\w-]{1,200}$/) });
 
-export const challengeRoute = route("POST", "/v1/challenges", nothing, z.object({ challenge: bytes }));
+export const challengeRoute = route("POST", "/v1/challenges", nothing, z.object({ challenge: bytesField }));
 
 export const MAX_KEYS_PER_REQUEST = 128;
+
+export const grantSchema = z.object({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() });
+export const deviceSchema = z.object({ id: idSchema, label: z.string(), enrolled: timeSchema });
 
 export const authorityRoutes = {
   /** With `after`, the answer is null unless the serial is higher. */
@@ -49,46 +57,52 @@ export const authorityRoutes = {
     "GET",
     "/v1/descriptor",
     z.object({ after: countParameter.optional() }),
-    z.object({ descriptor: bytes.nullable() }),
+    z.object({ descriptor: bytesField.nullable() }),
   ),
   /** Shows whom an invitation is for, without spending it. */
   previewInvitation: route(
     "POST",
     "/v1/invitations/preview",
-    z.object({ secret: bytes }),
+    z.object({ secret: bytesField }),
     z.object({ id: globalIdSchema }),
   ),
-  enrol: route("POST", "/v1/devices", z.object({ enrolment: bytes }), z.object({ certificate: bytes })),
-  signIn: route("POST", "/v1/sessions", z.object({ proof: bytes }), session),
+  enrol: route("POST", "/v1/devices", z.object({ enrolment: bytesField }), z.object({ certificate: bytesField })),
+  signIn: route("POST", "/v1/sessions", z.object({ proof: bytesField }), session),
   standing: route(
     "GET",
     "/v1/me",
     nothing,
     z.object({
-      credential: bytes,
-      attributes: listSchema(
-        z.object({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() }),
-      ),
-      devices: listSchema(z.object({ id: idSchema, label: z.string(), enrolled: timeSchema })),
+      credential: bytesField,
+      attributes: listSchema(grantSchema),
+      devices: listSchema(deviceSchema),
+      admin: z.boolean(),
     }),
+  ),
+  /** Asks the admins for an attribute. */
+  request: route(
+    "POST",
+    "/v1/requests",
+    z.object({ name: z.string().max(1000), reason: z.string().max(500) }),
+    nothing,
   ),
   /** `granted` are the positions in `wanted` that the person may have, and `sealed` holds their keys, in that order. */
   keys: route(
     "POST",
     "/v1/keys",
     z.object({
-      keyId: bytes,
+      keyId: bytesField,
       wanted: listSchema(z.object({ token: tokenSchema, epoch: timeSchema })).max(MAX_KEYS_PER_REQUEST),
     }),
-    z.object({ granted: listSchema(z.int().min(0)).max(MAX_KEYS_PER_REQUEST), sealed: bytes }),
+    z.object({ granted: listSchema(z.int().min(0)).max(MAX_KEYS_PER_REQUEST), sealed: bytesField }),
   ),
 };
 
 const item = z.object({
   id: idSchema,
   kind: z.enum(["file", "folder"]),
-  header: bytes,
-  seal: bytes,
+  header: bytesField,
+  seal: bytesField,
   stored: timeSchema,
 });
 export type StoredItem = z.infer<typeof item>;
@@ -98,7 +112,7 @@ export const storageRoutes = {
   signIn: route(
     "POST",
     "/v1/sessions",
-    z.object({ proof: bytes, home: authorityNameSchema, credentials: listSchema(bytes).min(1).max(64) }),
+    z.object({ proof: bytesField, home: authorityNameSchema, credentials: listSchema(bytesField).min(1).max(64) }),
     session,
   ),
   /** Newest first. Pass `next` as `before` for the following page. */
@@ -110,8 +124,8 @@ export const storageRoutes = {
   ),
   item: route("GET", "/v1/items/:id", z.object({ id: idSchema, version: countParameter.optional() }), item),
   /** Turns a finished upload into a file, or into a file's next version. Sending the same again does nothing. */
-  commit: route("POST", "/v1/files", z.object({ upload: idSchema, header: bytes, seal: bytes }), created),
-  createFolder: route("POST", "/v1/folders", z.object({ header: bytes, seal: bytes }), created),
+  commit: route("POST", "/v1/files", z.object({ upload: idSchema, header: bytesField, seal: bytesField }), created),
+  createFolder: route("POST", "/v1/folders", z.object({ header: bytesField, seal: bytesField }), created),
 };
 
 /** Speaks tus 1.0. */

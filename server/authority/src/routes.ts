@@ -2,6 +2,7 @@ import { fromHex, PolysealError, quote, toHex } from "@polyseal/primitives";
 import { deviceIdOf, authorityRoutes as routes } from "@polyseal/protocol";
 import { answer, createApp, type Logger, Sessions } from "@polyseal/server-common";
 import express, { type Express, type Request } from "express";
+import { adminApi } from "./admin/routes.ts";
 import type { Authority } from "./authority.ts";
 import { federationOf } from "./descriptor/federation.ts";
 import { publisher } from "./descriptor/publish.ts";
@@ -10,6 +11,7 @@ import { inviteeOf } from "./devices/invitations.ts";
 import { standingOf } from "./devices/standing.ts";
 import { limitGuessing } from "./guessing.ts";
 import { issue } from "./keys/issue.ts";
+import { requestAttribute } from "./people/requests.ts";
 import { scimRoutes } from "./scim/routes.ts";
 import { webApp } from "./web-app.ts";
 
@@ -45,11 +47,21 @@ export function createAuthorityApp(
   answer(api, routes.standing, async (_, request) => standingOf(authority, await deviceOf(request)));
   answer(api, routes.keys, async (wanted, request) => issue(authority, await deviceOf(request), wanted));
 
+  answer(api, routes.request, async ({ name, reason }, request) => {
+    await requestAttribute(authority, await deviceOf(request), name, reason);
+    return {};
+  });
+
   const app = createApp({
     log,
     sessions,
     allowsOrigin: async (origin) => (await federationOf(authority)).partners.some(({ url }) => url === origin),
-    routers: [api, scimRoutes(authority, log), ...(webRoot ? [webApp(authority, webRoot)] : [])],
+    routers: [
+      api,
+      adminApi(authority, deviceOf),
+      scimRoutes(authority, log),
+      ...(webRoot ? [webApp(authority, webRoot)] : []),
+    ],
   });
   try {
     return app.set("trust proxy", trustProxy);

@@ -42,6 +42,7 @@ export interface Tables extends SessionTables {
   };
   invitations: { secret_hash: BlobColumn; person: GlobalId; expires: number; spent: number | null };
   partners: { name: string; url: string; fingerprint: string };
+  requests: { id: Generated<number>; person: GlobalId; name: string; reason: string; made: number };
   scim_tokens: { name: string; token_hash: BlobColumn };
   /** `target` is a user's global ID, if it has one, or a group's flag. `fields` is JSON. */
   scim_resources: {
@@ -87,6 +88,8 @@ export const MIGRATIONS: Migration[] = [
     `create table invitations (secret_hash blob primary key, person text not null references people,
        expires integer not null, spent integer)`,
     "create table partners (name text primary key, url text not null, fingerprint text not null)",
+    `create table requests (id integer primary key autoincrement, person text not null references people,
+       name text not null references attributes, reason text not null, made integer not null, unique (person, name))`,
     "create table scim_tokens (name text primary key, token_hash blob not null unique)",
     `create table scim_resources (position integer primary key, id text not null unique, kind text not null,
        unique_name text not null, target text, fields text not null, created integer not null, modified integer not null,

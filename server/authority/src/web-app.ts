@@ -28,8 +28,11 @@ export function webApp(authority: Authority, root: string): Router {
     next();
   });
   router.use(express.static(root, { index: false, cacheControl: false }));
-  router.get(["/", "/join", "/shared", "/attributes", "/open", "/file/:id", "/folder/:id"], (_request, response) => {
-    response.sendFile("index.html", { root, cacheControl: false });
-  });
+  router.get(
+    ["/", "/join", "/shared", "/attributes", "/open", "/file/:id", "/folder/:id", "/admin/:organisation/:section"],
+    (_request, response) => {
+      response.sendFile("index.html", { root, cacheControl: false });
+    },
+  );
   return router;
 }

@@ -2,7 +2,7 @@ import type { Context, Dir } from "./context.ts";
 
 export function addPeopleCommands({ add, using, terminal }: Context): void {
   add("invite <id>", "print a one-time link, good for 14 days; adds the person if new")
-    .option("--admin", "also record the person as an admin")
+    .option("--admin", "also make the person an admin, in the web app")
     .action(async (id: string, options: Dir & { admin?: boolean }) => {
       const link = await using(options, (server, authority) => server.invite(authority, id, options));
       terminal.result({ link }, () => terminal.line(link));

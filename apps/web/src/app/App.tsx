@@ -1,5 +1,5 @@
 import { QueryClientProvider } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { Route, Routes } from "react-router";
 import { MyAttributes } from "../attributes/MyAttributes.tsx";
 import { FirstVisit } from "../enrolment/FirstVisit.tsx";
@@ -13,6 +13,8 @@ import { useProfileQuery } from "./queries.ts";
 import { Shell } from "./Shell.tsx";
 import { type Session, SessionContext } from "./session.ts";
 import "../styles/index.css";
+
+const Admin = lazy(async () => ({ default: (await import("../admin/Admin.tsx")).Admin }));
 
 function Screens(): ReactNode {
   const { data: profile, error, refetch } = useProfileQuery();
@@ -31,6 +33,14 @@ function Screens(): ReactNode {
           <Route path="/file/:id" element={<FileScreen />} />
           <Route path="/open" element={<OpenSealed />} />
           <Route path="/attributes" element={<MyAttributes />} />
+          <Route
+            path="/admin/:organisation/:section"
+            element={
+              <Suspense fallback={<Loading>Loading…</Loading>}>
+                <Admin />
+              </Suspense>
+            }
+          />
         </Route>
       )}
     </Routes>

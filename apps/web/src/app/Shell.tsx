@@ -1,6 +1,6 @@
-import { BadgeCheck, FileKey, HardDrive, Users } from "lucide-react";
+import { BadgeCheck, FileKey, HardDrive, Settings2, Users } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { NavLink, Outlet } from "react-router";
+import { Link, NavLink, Outlet, useMatch } from "react-router";
 import { noteEnrolled } from "../enrolment/memory.ts";
 import { Tray } from "../transfers/Tray.tsx";
 import { Brand } from "../ui/Brand.tsx";
@@ -14,7 +14,9 @@ const PLACES = [
 ];
 
 export function Shell(): ReactNode {
-  const { id, home } = useProfile();
+  const { id, home, organisations } = useProfile();
+  const managed = organisations.filter(({ admin }) => admin);
+  const current = useMatch("/admin/:organisation/*")?.params.organisation;
   useEffect(noteEnrolled, []);
   return (
     <div className="shell">
@@ -25,6 +27,16 @@ export function Shell(): ReactNode {
             <NavLink key={to} to={to} end>
               <Icon aria-hidden /> {label}
             </NavLink>
+          ))}
+          {managed.map(({ name }) => (
+            <Link
+              key={name}
+              to={`/admin/${name}/people`}
+              className={name === current ? "active" : undefined}
+              aria-current={name === current ? "page" : undefined}
+            >
+              <Settings2 aria-hidden /> {managed.length > 1 ? `Admin: ${name}` : "Admin"}
+            </Link>
           ))}
         </nav>
         <div className="account">

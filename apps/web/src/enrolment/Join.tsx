@@ -12,7 +12,7 @@ import { type ReactNode, useState } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
 import { useProfile } from "../app/queries.ts";
 import { type Session, useSession } from "../app/session.ts";
-import { Callout, Loading, Spinner, TechnicalDetails } from "../ui/states.tsx";
+import { Callout, Fingerprint, Loading, Spinner, TechnicalDetails } from "../ui/states.tsx";
 import { Doorway } from "./Doorway.tsx";
 import { takeRememberedFile } from "./memory.ts";
 
@@ -90,8 +90,7 @@ function Accept({
         <label className="check">
           <input type="checkbox" checked={isConfirmed} onChange={({ target }) => setIsConfirmed(target.checked)} />
           <span>
-            I have checked with {authority.name} that its fingerprint is{" "}
-            <code>{authority.fingerprint.replace(/.{8}/g, "$& ")}</code>
+            I have checked with {authority.name} that its fingerprint is <Fingerprint value={authority.fingerprint} />
           </span>
         </label>
       )}

@@ -2,16 +2,12 @@ import { fileLink } from "@polyseal/client";
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useProfile } from "../app/queries.ts";
-import { useSession } from "../app/session.ts";
+import { useCopy } from "../ui/clipboard.ts";
 
 export function CopyLink({ id, name, compact }: { id: string; name: string; compact?: boolean }): ReactNode {
-  const { notices } = useSession();
+  const copyText = useCopy();
   const link = fileLink(useProfile().storage ?? location.origin, id);
-  const copy = (): Promise<void> =>
-    navigator.clipboard.writeText(link).then(
-      () => notices.show("Link copied. It opens only for people who qualify."),
-      () => notices.show(`The browser did not allow copying. The link is ${link}`, "warning"),
-    );
+  const copy = (): Promise<void> => copyText(link, "Link copied. It opens only for people who qualify.");
   return compact ? (
     <button type="button" className="icon-button" aria-label={`Copy link to ${name}`} title="Copy link" onClick={copy}>
       <Link2 aria-hidden />

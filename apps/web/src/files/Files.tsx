@@ -1,9 +1,10 @@
 import { displayText, type ListedEntry, type Unreadable } from "@polyseal/client";
-import { ChevronRight, FolderOpen, FolderX, Inbox, Search, SearchX, Upload } from "lucide-react";
+import { ChevronRight, FolderOpen, FolderX, Inbox, SearchX, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import { useListing } from "../app/queries.ts";
 import { DropAnywhere, PickFiles } from "../ui/PickFiles.tsx";
+import { SearchBox } from "../ui/SearchBox.tsx";
 import { Callout, Empty, Failed, Loading } from "../ui/states.tsx";
 import { FileTable } from "./FileTable.tsx";
 import { UploadDialog } from "./UploadDialog.tsx";
@@ -132,16 +133,7 @@ export function Files({ place }: { place: Place }): ReactNode {
         <h1>
           <bdi>{title}</bdi>
         </h1>
-        <label className="search">
-          <Search aria-hidden />
-          <input
-            type="search"
-            placeholder="Search by name"
-            aria-label="Search by name"
-            value={search}
-            onChange={({ target }) => setSearch(target.value)}
-          />
-        </label>
+        <SearchBox label="Search by name" value={search} onChange={setSearch} />
         <PickFiles multiple onFiles={setChosen}>
           <Upload aria-hidden /> Upload
         </PickFiles>

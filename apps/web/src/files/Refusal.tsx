@@ -4,6 +4,7 @@ import { FileQuestion, FileWarning, KeyRound, LockKeyhole, RotateCw } from "luci
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useHolder, useProfile } from "../app/queries.ts";
+import { AskFor } from "../attributes/AskFor.tsx";
 import { PolicyTree } from "../policy/PolicyTree.tsx";
 import { Empty, Failed, TechnicalDetails } from "../ui/states.tsx";
 
@@ -21,7 +22,7 @@ function NoAccess({
   const adviceFor = (name: string, authority: string): string => {
     if (name === "person") return `It is meant for that person, as ${authority} knows them.`;
     const status = organisations.find((organisation) => organisation.name === authority)?.status;
-    if (status === "active") return `${authority} grants this. Ask its admin.`;
+    if (status === "active") return `${authority} grants this.`;
     return status === "suspended"
       ? `${authority} grants this, and has suspended you.`
       : `${authority} grants this. Ask its admin for it, and for an invitation.`;
@@ -45,6 +46,7 @@ function NoAccess({
                   <strong>{describeAttribute(term)}</strong>
                   <small>{adviceFor(term.name, term.authority)}</small>
                 </span>
+                <AskFor term={term} />
               </li>
             ))}
           </ul>

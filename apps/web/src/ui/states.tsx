@@ -78,3 +78,8 @@ export function TechnicalDetails({ facts }: { facts: Record<string, string> }): 
     </details>
   );
 }
+
+/** In groups, for reading aloud. */
+export function Fingerprint({ value }: { value: string }): ReactNode {
+  return <code>{value.replace(/.{8}/g, "$& ")}</code>;
+}

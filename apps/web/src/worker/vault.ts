@@ -1,4 +1,7 @@
 import {
+  type AdminAction,
+  type AdminInput,
+  type AdminOutput,
   type Bytes,
   type Entry,
   type InvitationPreview,
@@ -72,6 +75,18 @@ export class Vault {
 
   async join(link: string, confirmed?: string): Promise<void> {
     await this.#client.join(link, { confirmed });
+  }
+
+  requestAttribute(authority: string, name: string, reason: string): Promise<void> {
+    return this.#client.requestAttribute(authority, name, reason);
+  }
+
+  administer(
+    authority: string,
+    action: AdminAction,
+    input: AdminInput<AdminAction>,
+  ): Promise<AdminOutput<AdminAction>> {
+    return this.#client.administer(authority, action, input);
   }
 
   list(): Promise<Listing> {

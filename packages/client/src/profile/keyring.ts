@@ -20,6 +20,7 @@ const membershipSchema = z.strictObject({
   credential: bytesSchema().nullable(),
   attributes: z.array(z.strictObject({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() })),
   devices: z.array(z.strictObject({ id: idSchema, label: z.string(), enrolled: timeSchema })),
+  admin: z.boolean(),
 });
 
 const pinSchema = z.strictObject({

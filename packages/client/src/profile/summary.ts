@@ -3,7 +3,7 @@ import { deviceIdOf } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import type { Membership } from "./keyring.ts";
 
-export interface Organisation extends Pick<Membership, "attributes" | "devices"> {
+export interface Organisation extends Pick<Membership, "attributes" | "devices" | "admin"> {
   name: string;
   url: string;
   fingerprint: string;
@@ -38,6 +38,7 @@ export async function summarise(device: Device): Promise<Profile> {
       status: membership?.status ?? "trusted",
       attributes: membership?.attributes ?? [],
       devices: membership?.devices ?? [],
+      admin: membership?.admin ?? false,
       catalogue: keyring.descriptors.get(name)?.catalogue ?? null,
       tokens: keyring.tokens.get(name) ?? [],
     })),

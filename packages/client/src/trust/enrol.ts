@@ -86,7 +86,14 @@ export async function enrol(
   await device.updateKeyring((current) => {
     checkSameId(current, id);
     const keyring = new Keyring({ ...current.data, account: current.data.account ?? { id, home: authority.name } });
-    const membership = { certificate, status: "active" as const, credential: null, attributes: [], devices: [] };
+    const membership = {
+      certificate,
+      status: "active" as const,
+      credential: null,
+      attributes: [],
+      devices: [],
+      admin: false,
+    };
     return withDescriptor(keyring, { ...directPin(keyring, authority), membership }, fetched);
   });
   return { id, authority: authority.name };

@@ -27,6 +27,13 @@ async function callAsMember<I, O>(device: Device, { url }: Pin, route: Route<I, 
   });
 }
 
+/** Calls a route of one of this device's own authorities, by name. Fails with `not-enrolled`. */
+export async function callAt<I, O>(device: Device, name: string, route: Route<I, O>, input: I): Promise<O> {
+  const pin = (await device.keyring()).pin(name);
+  if (!pin?.membership) throw new PolysealError("not-enrolled", `This device has not joined ${name}.`);
+  return callAsMember(device, pin, route, input);
+}
+
 const serialOf = (credential: Bytes | null | undefined): number =>
   credential ? credentialStatement.readUnverified(credential).serial : 0;
 
@@ -47,7 +54,7 @@ export async function refreshMembership(device: Device, name: string): Promise<v
     async (error: unknown) => {
       if (hasCode(error, "suspended", "device-refused")) {
         const status = error.code === "suspended" ? "suspended" : "removed";
-        await saveMembership(device, name, { status, credential: null, attributes: [], devices: [] });
+        await saveMembership(device, name, { status, credential: null, attributes: [], devices: [], admin: false });
       }
       throw error;
     },

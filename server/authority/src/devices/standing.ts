@@ -1,13 +1,14 @@
 import { credentialStatement, type Standing } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
 import { inspect } from "../change.ts";
+import { knownPerson } from "../people/people.ts";
 import { holdingOfRow } from "../people/rows.ts";
 import { tokensOf } from "../people/tokens.ts";
 import { admittedDevice, devicesOf } from "./devices.ts";
 
 /** A fresh credential for a device, with its owner's attributes and devices to show. */
 export async function standingOf(authority: Authority, device: string): Promise<Standing> {
-  const { content, grants, devices } = await inspect(authority, async (trx) => {
+  const { content, grants, devices, admin } = await inspect(authority, async (trx) => {
     const { person: id } = await admittedDevice(authority, trx, device);
     const { serial } = await trx.selectFrom("authority").select("serial").executeTakeFirstOrThrow();
     return {
@@ -27,11 +28,13 @@ export async function standingOf(authority: Authority, device: string): Promise<
         .orderBy("value")
         .execute(),
       devices: await devicesOf(trx, id),
+      admin: (await knownPerson(trx, id)).admin === 1,
     };
   });
   return {
     credential: await credentialStatement.sign(content, authority.signingKey),
     attributes: grants.map((grant) => ({ ...holdingOfRow(grant), until: grant.until })),
     devices: devices.filter(({ removed }) => removed === null),
+    admin,
   };
 }

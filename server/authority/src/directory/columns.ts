@@ -25,6 +25,8 @@ const PASSWORD = /passw|passphrase|kennwort|motdepasse/;
 
 export const isIdHeader = (header: string): boolean => isNamed(header, ID) && !isNamed(header, SOMEONE_ELSES);
 
+export const isPasswordHeader = (header: string): boolean => isNamed(header, PASSWORD);
+
 export const isNamedLike = (header: string, wanted: string): boolean => namesOf(header).includes(squash(wanted));
 
 /** The position of the one column of that name. Fails with `bad-input`. */
@@ -44,7 +46,7 @@ export function columnNamed(headers: string[], wanted: string): number {
       "bad-input",
       `Columns ${position + 1} and ${second + 1} are both called ${quote(wanted)}. Rename one.`,
     );
-  if (isNamed(headers[position] ?? "", PASSWORD))
+  if (isPasswordHeader(headers[position] ?? ""))
     throw new PolysealError("bad-input", `${quote(wanted)} is a password column, which is never read.`);
   return position;
 }

@@ -38,6 +38,8 @@ export interface ImportReport {
   changes: PersonChange[];
   /** Active in the file, and suspended here. An import never lets anyone back: an admin may have had a reason. */
   stillSuspended: GlobalId[];
+  /** Whether `sync` takes attributes from more than a fifth of the people. */
+  needsForce: boolean;
 }
 
 type Standing = Pick<Wish, "active" | "holdings">;
@@ -162,7 +164,8 @@ async function applyListing(step: Change, listing: Listed[], options: ImportOpti
     checkTokenCount(id, after);
     if (known) losses.set(id, lostTokens(tokens(id, known), after));
   }
-  if (synced * 5 > people.size && !options.force && !options.dryRun) {
+  const needsForce = synced * 5 > people.size;
+  if (needsForce && !options.force && !options.dryRun) {
     throw new PolysealError(
       "needs-confirmation",
       `This would take attributes from ${synced} of ${people.size} people, which is more than a fifth. The file may be incomplete.`,
@@ -175,7 +178,7 @@ async function applyListing(step: Change, listing: Listed[], options: ImportOpti
   const stillSuspended = [...wishes].flatMap(([id, { active }]) =>
     active && people.get(id)?.active === false ? [id] : [],
   );
-  return { listed: wishes.size, changes, stillSuspended };
+  return { listed: wishes.size, changes, stillSuspended, needsForce };
 }
 
 /** Carries a dry run's report out of its transaction, which it thereby undoes. */

@@ -1,5 +1,5 @@
 import { type GlobalId, PolysealError, parseGlobalId, quote } from "@polyseal/primitives";
-import { activityReader, columnNamed, isIdHeader, isNamedLike } from "./columns.ts";
+import { activityReader, columnNamed, isIdHeader, isNamedLike, isPasswordHeader } from "./columns.ts";
 import { type Row, readTable } from "./table.ts";
 
 /** One row of a directory export. It holds only the cells that were asked for. */
@@ -40,14 +40,16 @@ function idOf({ cells }: Row, header: string[], columns: number[]): GlobalId {
   if (differing !== undefined) {
     throw new PolysealError(
       "bad-input",
-      `${describe(first)}, and ${describe(differing)}. Say which column is the ID, with --id-column.`,
+      `${describe(first)}, and ${describe(differing)}. Say which column is the ID, with --id-column or under "ID column".`,
     );
   }
   return parseGlobalId(cells[first] ?? "");
 }
 
-/** Reads a directory export. Fails with `bad-input` at the first bad row, giving its line and its value. */
-export function readListing(bytes: Uint8Array, wanted: readonly string[], idColumn?: string): Listed[] {
+function findTable(
+  bytes: Uint8Array,
+  idColumn: string | undefined,
+): { header: string[]; rows: Row[]; isId: (header: string) => boolean } {
   const isId = idColumn === undefined ? isIdHeader : (cell: string) => isNamedLike(cell, idColumn);
   const table = readTable(bytes, (cells) => cells.some((cell) => isId(cell) && !cell.includes("@")));
   if (!table) {
@@ -57,7 +59,20 @@ export function readListing(bytes: Uint8Array, wanted: readonly string[], idColu
         : quote(idColumn);
     throw new PolysealError("bad-input", `The file has no column ${name}.`);
   }
-  const { header, rows } = table;
+  return { ...table, isId };
+}
+
+/** The headers that could become attributes. */
+export function mappableColumns(bytes: Uint8Array, idColumn?: string): string[] {
+  const { header, isId } = findTable(bytes, idColumn);
+  return [...new Set(header)].filter(
+    (cell) => cell !== "" && !isId(cell) && !isPasswordHeader(cell) && !activityReader(cell),
+  );
+}
+
+/** Reads a directory export. Fails with `bad-input` at the first bad row, giving its line and its value. */
+export function readListing(bytes: Uint8Array, wanted: readonly string[], idColumn?: string): Listed[] {
+  const { header, rows, isId } = findTable(bytes, idColumn);
   if (rows.length === 0) throw new PolysealError("bad-input", "The file has a header, and nobody under it.");
 
   const idColumns =

@@ -9,7 +9,7 @@ import { editPerson } from "./tokens.ts";
 
 /** Splits `name=value` at the first "=". A defined name that holds one is taken whole. */
 async function lookUp(db: Db, text: string): Promise<{ name: string; value: string | null; attribute?: Attribute }> {
-  const cuts = [...text.matchAll(/=/g)].map(({ index }) => index);
+  const cuts = [...text.matchAll(/(?<=.)=/g)].map(({ index }) => index);
   const readings = [...cuts, text.length].map((cut) => ({
     text: text.slice(0, cut),
     value: cut < text.length ? text.slice(cut + 1) : null,
@@ -60,28 +60,35 @@ export function grant(
   attributes: readonly string[],
   until: number | null = null,
 ): Promise<Granted> {
-  const id = parseGlobalId(person);
-  return change(authority, async (step) => {
-    const { trx, now } = step;
-    if (until !== null && until <= now) throw new PolysealError("bad-input", "The end date has already passed.");
-    const granted: Granted = { holdings: [], newFlags: [] };
-    await addPerson(trx, id);
-    await editPerson(step, id, async () => {
-      for (const text of attributes) {
-        const { holding, attribute, isNewFlag } = await holdingToGrant(step, text);
-        const { name } = holding;
-        if (isNewFlag) granted.newFlags.push(name);
-        const row = { person: id, name, value: holding.value ?? "", until };
-        const replaced = trx.deleteFrom("grants").where("person", "=", id).where("name", "=", name);
-        await (attribute.kind === "choice" ? replaced.where("value", "=", row.value) : replaced).execute();
-        await trx.insertInto("grants").values(row).execute();
-        granted.holdings.push(holding);
-      }
-    });
-    const ending = until === null ? "" : `, until ${new Date(until).toISOString()}`;
-    step.record("grant", id, granted.holdings.map(printHolding).join(", ") + ending);
-    return granted;
+  return change(authority, (step) => grantIn(step, parseGlobalId(person), attributes, until));
+}
+
+/** As `grant`, as part of a larger change. */
+export async function grantIn(
+  step: Change,
+  id: GlobalId,
+  attributes: readonly string[],
+  until: number | null,
+): Promise<Granted> {
+  const { trx, now } = step;
+  if (until !== null && until <= now) throw new PolysealError("bad-input", "The end date has already passed.");
+  const granted: Granted = { holdings: [], newFlags: [] };
+  await addPerson(trx, id);
+  await editPerson(step, id, async () => {
+    for (const text of attributes) {
+      const { holding, attribute, isNewFlag } = await holdingToGrant(step, text);
+      const { name } = holding;
+      if (isNewFlag) granted.newFlags.push(name);
+      const row = { person: id, name, value: holding.value ?? "", until };
+      const replaced = trx.deleteFrom("grants").where("person", "=", id).where("name", "=", name);
+      await (attribute.kind === "choice" ? replaced.where("value", "=", row.value) : replaced).execute();
+      await trx.insertInto("grants").values(row).execute();
+      granted.holdings.push(holding);
+    }
   });
+  const ending = until === null ? "" : `, until ${new Date(until).toISOString()}`;
+  step.record("grant", id, granted.holdings.map(printHolding).join(", ") + ending);
+  return granted;
 }
 
 /** Takes each `name=value` away, or every value of a bare `name`. Gives those that the person did not hold. */
@@ -90,28 +97,34 @@ export function revoke(
   person: string,
   attributes: readonly string[],
 ): Promise<{ notHeld: string[] }> {
-  const id = parseGlobalId(person);
-  return change(authority, async (step) => {
-    const { trx } = step;
-    const notHeld: string[] = [];
-    await knownPerson(trx, id);
-    await editPerson(step, id, async () => {
-      for (const text of attributes) {
-        const { name, value, attribute } = await lookUp(trx, text);
-        if (!attribute) return undefinedAttribute(trx, name);
-        const holding = value === null ? { name, value } : holdingOf(attribute, value);
-        const rows = trx.deleteFrom("grants").where("person", "=", id).where("name", "=", name);
-        const { numDeletedRows } = await (holding.value === null
-          ? rows
-          : rows.where("value", "=", holding.value)
-        ).executeTakeFirst();
-        if (numDeletedRows === 0n) notHeld.push(printHolding(holding));
-        else step.record("revoke", id, printHolding(holding));
-      }
-      return undefined;
-    });
-    return { notHeld };
+  return change(authority, (step) => revokeIn(step, parseGlobalId(person), attributes));
+}
+
+/** As `revoke`, as part of a larger change. */
+export async function revokeIn(
+  step: Change,
+  id: GlobalId,
+  attributes: readonly string[],
+): Promise<{ notHeld: string[] }> {
+  const { trx } = step;
+  const notHeld: string[] = [];
+  await knownPerson(trx, id);
+  await editPerson(step, id, async () => {
+    for (const text of attributes) {
+      const { name, value, attribute } = await lookUp(trx, text);
+      if (!attribute) return undefinedAttribute(trx, name);
+      const holding = value === null ? { name, value } : holdingOf(attribute, value);
+      const rows = trx.deleteFrom("grants").where("person", "=", id).where("name", "=", name);
+      const { numDeletedRows } = await (holding.value === null
+        ? rows
+        : rows.where("value", "=", holding.value)
+      ).executeTakeFirst();
+      if (numDeletedRows === 0n) notHeld.push(printHolding(holding));
+      else step.record("revoke", id, printHolding(holding));
+    }
+    return undefined;
   });
+  return { notHeld };
 }
 
 /** Grants or revokes one defined flag, as part of a larger change. */

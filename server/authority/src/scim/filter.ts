@@ -7,10 +7,17 @@ export type { Filter };
 
 const MAX_LENGTH = 2000;
 
+/** The library reads "a not b" as if `not` joined two filters, and gives a shape outside its own types. */
+function isSound(filter: Filter): boolean {
+  if ("filters" in filter) return ["and", "or"].includes(filter.op) && filter.filters.every(isSound);
+  return "filter" in filter ? isSound(filter.filter) : !("valFilter" in filter) || isSound(filter.valFilter);
+}
+
 export function parseFilter(text: string): Filter {
   try {
     // The library takes exponential time over line breaks inside a quote that is never closed.
-    if (text.length <= MAX_LENGTH && !text.includes("\n")) return parse(text);
+    const filter = text.length <= MAX_LENGTH && !text.includes("\n") && parse(text);
+    if (filter && isSound(filter)) return filter;
   } catch {
     // The library's message adds nothing to ours.
   }

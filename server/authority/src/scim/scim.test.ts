@@ -161,6 +161,7 @@ test.each([
   ],
   ["PATCH", ({ group }) => `/Groups/${group}`, { Operations: [{ op: "remove", path: "members[value]" }] }, 400],
   ["GET", () => "/Users?filter=((", undefined, 400],
+  ["GET", () => "/Users?filter=userName+pr+not+(active+pr)", undefined, 400],
   ["GET", () => `/Users?filter=a+eq+%22${"%0A".repeat(300)}`, undefined, 400],
   ["DELETE", ({ group }) => `/Users/${group}`, undefined, 404],
 ])("bad request %# (%s) is refused in SCIM's own form, and changes nothing", async (method, path, body, http) => {

@@ -1,0 +1,77 @@
+import { Circle, CircleCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link, NavLink, useParams } from "react-router";
+import { Failed, Loading } from "../ui/states.tsx";
+import { Attributes } from "./Attributes.tsx";
+import { AuditLog } from "./AuditLog.tsx";
+import { Import } from "./Import.tsx";
+import { Partners } from "./Partners.tsx";
+import { People } from "./People.tsx";
+import { Requests } from "./Requests.tsx";
+import { type Overview, useAdminQuery } from "./use-admin.ts";
+import "./admin.css";
+
+const SECTIONS: { path: string; label: string; Section: (props: { overview: Overview }) => ReactNode }[] = [
+  { path: "people", label: "People", Section: People },
+  { path: "requests", label: "Requests", Section: Requests },
+  { path: "attributes", label: "Attributes", Section: Attributes },
+  { path: "partners", label: "Partners", Section: Partners },
+  { path: "import", label: "Import", Section: Import },
+  { path: "audit", label: "Audit log", Section: AuditLog },
+];
+
+function Checklist({ overview, base }: { overview: Overview; base: string }): ReactNode {
+  const steps: [boolean, string, string?][] = [
+    [overview.storage !== null, "Name your storage server, with “polyseal authority set-storage”"],
+    [overview.catalogue.length > 0, "Define an attribute", "attributes"],
+    [overview.people > 1, "Import or invite your people", "import"],
+    [overview.admins > 1, "Make someone else an admin too"],
+  ];
+  if (steps.every(([isDone]) => isDone)) return null;
+  return (
+    <section className="summary" aria-label="Getting started">
+      <h2>Getting started</h2>
+      <ul className="facts">
+        {steps.map(([isDone, text, path]) => (
+          <li key={text}>
+            {isDone ? (
+              <CircleCheck role="img" aria-label="Done" />
+            ) : (
+              <Circle className="quiet" role="img" aria-label="To do" />
+            )}
+            {path && !isDone ? <Link to={`${base}/${path}`}>{text}</Link> : <span>{text}</span>}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function Admin(): ReactNode {
+  const { organisation, section } = useParams();
+  const { data: overview, error, refetch } = useAdminQuery("overview", {});
+  const base = `/admin/${organisation}`;
+  const { label, Section } = SECTIONS.find(({ path }) => path === section) ?? { label: "People", Section: People };
+  return (
+    <div className="page" key={organisation}>
+      <title>{`${label} · Admin · Polyseal`}</title>
+      <div className="page-head">
+        <h1>{organisation}</h1>
+      </div>
+      <nav className="sections" aria-label="Admin">
+        {SECTIONS.map(({ path, label }) => (
+          <NavLink key={path} to={`${base}/${path}`}>
+            {label}{" "}
+            {path === "requests" && overview && overview.requests.length > 0 && (
+              <span className="chip warning">{overview.requests.length}</span>
+            )}
+          </NavLink>
+        ))}
+      </nav>
+      {error && <Failed title="The admin area could not be opened" error={error} retry={refetch} />}
+      {!error && !overview && <Loading>Loading…</Loading>}
+      {!error && overview && Section === People && <Checklist overview={overview} base={base} />}
+      {!error && overview && <Section overview={overview} />}
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import { useMutation } from "@tanstack/react-query";
+import { Copy, Mail } from "lucide-react";
+import type { ReactNode } from "react";
+import { encode } from "uqr";
+import { useCopy } from "../ui/clipboard.ts";
+import { Field } from "../ui/Field.tsx";
+import { Modal } from "../ui/Modal.tsx";
+import { Callout } from "../ui/states.tsx";
+import { useAdmin } from "./use-admin.ts";
+
+function QrCode({ text }: { text: string }): ReactNode {
+  const { data, size } = encode(text, { border: 4 });
+  const squares = data.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : "")));
+  return (
+    <svg className="qr" viewBox={`0 0 ${size} ${size}`} role="img" aria-label="The invitation as a QR code">
+      <path d={squares.join("")} />
+    </svg>
+  );
+}
+
+export function Invite({ id, onClose }: { id?: string; onClose: () => void }): ReactNode {
+  const { act, organisation } = useAdmin();
+  const copy = useCopy();
+  const {
+    mutate,
+    data,
+    error,
+    variables: invitee = "",
+    isPending,
+  } = useMutation({ mutationFn: (person: string) => act("invite", { id: person }), gcTime: 0 });
+  const letter = {
+    subject: `Your invitation to Polyseal at ${organisation}`,
+    body: `Open this on your own device. It works once:\n\n${data?.link}`,
+  };
+  const mailto = `mailto:${encodeURIComponent(invitee)}?${Object.entries(letter)
+    .map(([name, value]) => `${name}=${encodeURIComponent(value)}`)
+    .join("&")}`;
+  return (
+    <Modal title="Invite someone" onClose={onClose}>
+      {data ? (
+        <div className="dialog-body">
+          <p>
+            Whoever opens this first becomes <strong>{invitee}</strong> at {organisation}. It works once, within 14
+            days.
+          </p>
+          <QrCode text={data.link} />
+          <Field label="Invitation link" readOnly value={data.link} />
+          <div className="row">
+            <button type="button" className="button primary" onClick={() => copy(data.link, "Invitation copied.")}>
+              <Copy aria-hidden /> Copy
+            </button>
+            <a className="button" href={mailto}>
+              <Mail aria-hidden /> Write an e-mail
+            </a>
+          </div>
+        </div>
+      ) : (
+        <form
+          className="dialog-body"
+          onSubmit={(event) => {
+            event.preventDefault();
+            mutate(String(new FormData(event.currentTarget).get("id")).trim());
+          }}
+        >
+          <Field
+            label="E-mail address"
+            name="id"
+            required
+            defaultValue={id}
+            hint="This is their ID at every organisation. Never give it to another person later."
+          />
+          {error && <Callout tone="danger">{error.message}</Callout>}
+          <button type="submit" className="button primary" disabled={isPending}>
+            Make invitation
+          </button>
+        </form>
+      )}
+    </Modal>
+  );
+}

@@ -1,0 +1,69 @@
+import { displayText } from "@polyseal/client";
+import { printHolding } from "@polyseal/policy";
+import { Inbox } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { formatRecent } from "../ui/dates.ts";
+import { FormDialog } from "../ui/FormDialog.tsx";
+import { Empty } from "../ui/states.tsx";
+import { ValueField } from "./people-dialogs.tsx";
+import { type Overview, useAdmin } from "./use-admin.ts";
+
+export function Requests({ overview: { requests, catalogue } }: { overview: Overview }): ReactNode {
+  const { act } = useAdmin();
+  const [deciding, setDeciding] = useState<Overview["requests"][number] & { verb: "Grant" | "Decline" }>();
+  return (
+    <>
+      {requests.length === 0 && (
+        <Empty icon={Inbox} title="No requests">
+          When one of your people cannot open a file, they can ask here for what they lack.
+        </Empty>
+      )}
+      <ul className="records" aria-label="Requests">
+        {requests.map((request) => (
+          <li key={request.id}>
+            <span className="wide grow">
+              <strong>{request.person}</strong> asks for{" "}
+              <strong>
+                <bdi>{request.name}</bdi>
+              </strong>
+              <small>
+                {formatRecent(request.made)} · {displayText(request.reason)}
+              </small>
+            </span>
+            <button
+              type="button"
+              className="button small primary"
+              onClick={() => setDeciding({ ...request, verb: "Grant" })}
+            >
+              Grant…
+            </button>
+            <button type="button" className="button small" onClick={() => setDeciding({ ...request, verb: "Decline" })}>
+              Decline…
+            </button>
+          </li>
+        ))}
+      </ul>
+      {deciding && (
+        <FormDialog
+          title={`${deciding.verb} “${deciding.name}”?`}
+          verb={deciding.verb}
+          onSubmit={(field) =>
+            act("decide", {
+              request: deciding.id,
+              attribute:
+                deciding.verb === "Grant" ? printHolding({ name: deciding.name, value: field("value") || null }) : null,
+            })
+          }
+          onClose={() => setDeciding(undefined)}
+        >
+          <p>
+            {deciding.verb === "Grant"
+              ? `${deciding.person} will be able to use it for every file, and not only the one that they came from.`
+              : `${deciding.person} is not told, and can ask again.`}
+          </p>
+          {deciding.verb === "Grant" && <ValueField attribute={catalogue.find(({ name }) => name === deciding.name)} />}
+        </FormDialog>
+      )}
+    </>
+  );
+}

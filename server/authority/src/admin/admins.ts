@@ -1,0 +1,46 @@
+import { type GlobalId, PolysealError, parseGlobalId } from "@polyseal/primitives";
+import type { Authority } from "../authority.ts";
+import { change, transact } from "../change.ts";
+import { admittedDevice } from "../devices/devices.ts";
+import { knownPerson, setActive } from "../people/people.ts";
+import type { Db } from "../schema.ts";
+
+/** The authority, acting in the name of the device's owner. Fails with `not-admin`, or as `admittedDevice` does. */
+export async function actingForAdmin(authority: Authority, device: string): Promise<Authority> {
+  const { person } = await admittedDevice(authority, authority.db, device);
+  if (!(await knownPerson(authority.db, person)).admin)
+    throw new PolysealError("not-admin", `You are not an admin of ${authority.name}.`);
+  return { ...authority, actor: person };
+}
+
+export async function activeAdmins(db: Db): Promise<GlobalId[]> {
+  return (await db.selectFrom("people").select("id").where("admin", "=", 1).where("active", "=", 1).execute()).map(
+    ({ id }) => id,
+  );
+}
+
+async function keepAnAdmin(trx: Db): Promise<void> {
+  if ((await activeAdmins(trx)).length === 0)
+    throw new PolysealError("bad-input", "That would leave no admin. Make someone else an admin first.");
+}
+
+export function setAdmin(authority: Authority, person: string, isAdmin: boolean): Promise<void> {
+  return transact(authority, async ({ trx, record }) => {
+    const { id } = await knownPerson(trx, parseGlobalId(person));
+    await trx
+      .updateTable("people")
+      .set({ admin: isAdmin ? 1 : 0 })
+      .where("id", "=", id)
+      .execute();
+    await keepAnAdmin(trx);
+    record(isAdmin ? "make-admin" : "remove-admin", id);
+  });
+}
+
+/** Suspends people or lets them back, all or none. Unlike the command line, it cannot take the last admin. */
+export function setAllActive(authority: Authority, people: readonly string[], isActive: boolean): Promise<void> {
+  return change(authority, async (step) => {
+    for (const person of people) await setActive(step, parseGlobalId(person), isActive);
+    await keepAnAdmin(step.trx);
+  });
+}

@@ -1,0 +1,83 @@
+import { printHolding } from "@polyseal/policy";
+import { type Bytes, formatSize, PolysealError, parseGlobalId } from "@polyseal/primitives";
+import {
+  fetchDescriptor,
+  MAX_WEB_IMPORT_BYTES,
+  parseAddress,
+  type Route,
+  adminRoutes as routes,
+} from "@polyseal/protocol";
+import { answer } from "@polyseal/server-common";
+import express, { type Request, type Router } from "express";
+import { verifyAudit } from "../audit/read.ts";
+import type { Authority } from "../authority.ts";
+import { change } from "../change.ts";
+import { addPartner, removePartner } from "../descriptor/federation.ts";
+import { removeDevice } from "../devices/devices.ts";
+import { invite } from "../devices/invitations.ts";
+import { importPeople } from "../directory/import.ts";
+import { mappableColumns } from "../directory/listing.ts";
+import { define } from "../people/catalogue.ts";
+import { grantIn, revokeIn } from "../people/grants.ts";
+import { decideRequest } from "../people/requests.ts";
+import { actingForAdmin, setAdmin, setAllActive } from "./admins.ts";
+import { auditPage, overviewOf, peoplePage } from "./views.ts";
+
+function withinLimit(file: Bytes): Bytes {
+  if (file.length <= MAX_WEB_IMPORT_BYTES) return file;
+  throw new PolysealError(
+    "limit-exceeded",
+    `The web takes a file of up to ${formatSize(MAX_WEB_IMPORT_BYTES)}. Use "polyseal authority import".`,
+  );
+}
+
+export function adminApi(authority: Authority, deviceOf: (request: Request) => Promise<string>): Router {
+  const api = express.Router();
+  /** The only way to add a route here, so that none can be added without the check. */
+  const admit = <I, O>(route: Route<I, O>, work: (admin: Authority, input: I) => Promise<O>): void =>
+    answer(api, route, async (input, request) => work(await actingForAdmin(authority, await deviceOf(request)), input));
+  const act = <I>(
+    route: Route<I, Record<string, never>>,
+    work: (admin: Authority, input: I) => Promise<unknown>,
+  ): void => admit(route, (admin, input) => work(admin, input).then(() => ({})));
+
+  admit(routes.overview, overviewOf);
+  admit(routes.people, peoplePage);
+  admit(routes.audit, auditPage);
+  admit(routes.verifyAudit, async (admin) => ({ entries: await verifyAudit(admin) }));
+  act(routes.grant, (admin, { people, attributes, until }) =>
+    change(admin, async (step) => {
+      for (const id of people) await grantIn(step, parseGlobalId(id), attributes, until);
+    }),
+  );
+  act(routes.revoke, (admin, { people, attributes }) =>
+    change(admin, async (step) => {
+      for (const id of people) await revokeIn(step, parseGlobalId(id), attributes);
+    }),
+  );
+  act(routes.setActive, (admin, { people, active }) => setAllActive(admin, people, active));
+  act(routes.setAdmin, (admin, input) => setAdmin(admin, input.id, input.admin));
+  admit(routes.invite, async (admin, { id }) => ({ link: await invite(admin, id) }));
+  act(routes.removeDevice, (admin, { device }) => removeDevice(admin, device));
+  act(routes.decide, (admin, { request, attribute }) => decideRequest(admin, request, attribute));
+  act(routes.define, (admin, { definition }) => define(admin, definition));
+  admit(routes.previewPartner, async (_admin, input) => {
+    const address = parseAddress(input.address);
+    return { ...address, name: (await fetchDescriptor(address)).descriptor.name };
+  });
+  admit(routes.addPartner, (admin, { address }) => addPartner(admin, address));
+  act(routes.removePartner, (admin, { name }) => removePartner(admin, name));
+  admit(routes.importColumns, async (_admin, { file, idColumn }) => ({
+    columns: mappableColumns(withinLimit(file), idColumn),
+  }));
+  admit(routes.importPeople, async (admin, { file, ...options }) => {
+    const report = await importPeople(admin, withinLimit(file), options);
+    const changes = report.changes.map((person) => ({
+      ...person,
+      grant: person.grant.map(printHolding),
+      revoke: person.revoke.map(printHolding),
+    }));
+    return { ...report, changes };
+  });
+  return api;
+}

@@ -1,0 +1,95 @@
+import { type AdminInput, type AdminOutput, printAddress } from "@polyseal/protocol";
+import { type Expression, type SqlBool, sql } from "kysely";
+import type { Authority } from "../authority.ts";
+import { inspect } from "../change.ts";
+import { federationOf } from "../descriptor/federation.ts";
+import { catalogueOf } from "../people/catalogue.ts";
+import { holdingOfRow } from "../people/rows.ts";
+import { activeAdmins } from "./admins.ts";
+
+const PEOPLE_PAGE = 50;
+const AUDIT_PAGE = 200;
+
+/** Unlike LIKE, it gives no meaning to "%" or "_". */
+const holds = (column: string, text: string): Expression<SqlBool> =>
+  sql<SqlBool>`instr(lower(${sql.ref(column)}), ${text}) > 0`;
+const fold = (search: string): string => search.trim().normalize("NFC").toLowerCase();
+
+export async function overviewOf(authority: Authority): Promise<AdminOutput<"overview">> {
+  const federation = await federationOf(authority);
+  return inspect(authority, async (trx) => ({
+    ...federation,
+    ...(await trx
+      .selectFrom("people")
+      .select((eb) => eb.fn.countAll<number>().as("people"))
+      .executeTakeFirstOrThrow()),
+    address: printAddress(authority),
+    admins: (await activeAdmins(trx)).length,
+    catalogue: await catalogueOf(trx),
+    requests: await trx.selectFrom("requests").selectAll().orderBy("id").limit(500).execute(),
+  }));
+}
+
+export function peoplePage(
+  authority: Authority,
+  { search, page }: AdminInput<"people">,
+): Promise<AdminOutput<"people">> {
+  const wanted = fold(search);
+  return inspect(authority, async (trx) => {
+    const holders = trx
+      .selectFrom("grants")
+      .select("person")
+      .where((eb) => eb.or([eb("name", "=", wanted), eb("value", "=", wanted)]));
+    const found = trx
+      .selectFrom("people")
+      .$if(wanted !== "", (all) => all.where((eb) => eb.or([holds("id", wanted), eb("id", "in", holders)])));
+    const { total } = await found.select((eb) => eb.fn.countAll<number>().as("total")).executeTakeFirstOrThrow();
+    const rows = await found
+      .selectAll()
+      .orderBy("id")
+      .limit(PEOPLE_PAGE)
+      .offset(page * PEOPLE_PAGE)
+      .execute();
+    const ids = rows.map(({ id }) => id);
+    const grants = await trx
+      .selectFrom("grants")
+      .selectAll()
+      .where("person", "in", ids)
+      .orderBy("name")
+      .orderBy("value")
+      .execute();
+    const devices = await trx
+      .selectFrom("devices")
+      .selectAll()
+      .where("person", "in", ids)
+      .where("removed", "is", null)
+      .orderBy("enrolled")
+      .execute();
+    const people = rows.map(({ id, active, admin }) => ({
+      id,
+      active: active === 1,
+      admin: admin === 1,
+      attributes: grants
+        .filter(({ person }) => person === id)
+        .map((grant) => ({ ...holdingOfRow(grant), until: grant.until })),
+      devices: devices.filter(({ person }) => person === id),
+    }));
+    return { total, pages: Math.ceil(total / PEOPLE_PAGE), people };
+  });
+}
+
+export async function auditPage(
+  { db }: Authority,
+  { search, before = Number.MAX_SAFE_INTEGER }: AdminInput<"audit">,
+): Promise<AdminOutput<"audit">> {
+  const rows = await db
+    .selectFrom("audit")
+    .selectAll()
+    .where("position", "<", before)
+    .where((eb) => eb.or(["actor", "action", "subject", "detail"].map((column) => holds(column, fold(search)))))
+    .orderBy("position", "desc")
+    .limit(AUDIT_PAGE + 1)
+    .execute();
+  const entries = rows.slice(0, AUDIT_PAGE);
+  return { entries, next: rows.length > AUDIT_PAGE ? (entries.at(-1)?.position ?? null) : null };
+}

@@ -1,0 +1,161 @@
+import { utf8 } from "@polyseal/primitives";
+import { adminRoutes, authorityRoutes, call, challengeRoute, printAddress } from "@polyseal/protocol";
+import { expect, test } from "vitest";
+import * as z from "zod";
+import { enrolled, startAuthority } from "./authority.fixture.ts";
+import {
+  addPartner,
+  createAuthorityApp,
+  createLogger,
+  grant,
+  invite,
+  listPeople,
+  removeDevice,
+  suspend,
+} from "./index.ts";
+
+const TARGET = "target@h.example";
+const CALLERS = ["nobody", "member", "suspended", "removed", "partner's admin", "admin"];
+// The suspended person and the removed device are admins too, so it is those checks that stop them.
+const ADMINS_ONLY = [401, 403, 403, 403, 403, 200];
+const MEMBERS = [401, 200, 403, 403, 200, 200];
+const everyone = (status) => CALLERS.map(() => status);
+
+async function setUp() {
+  const [h, u] = [await startAuthority(), await startAuthority("u.example")];
+  await addPartner(h, printAddress(u));
+  await grant(h, TARGET, ["doctor"]);
+  const devices = { nobody: {} };
+  for (const name of ["suspended", "removed", "admin"]) await invite(h, `${name}@h.example`, { admin: true });
+  await invite(u, "partner@h.example", { admin: true });
+  for (const name of CALLERS.slice(1)) devices[name] = await enrolled(h, `${name.split("'")[0]}@h.example`);
+  await suspend(h, "suspended@h.example");
+  await removeDevice(h, devices.removed.id);
+  return { h, u, devices };
+}
+
+/** Every method and path that the app has a handler for. */
+function routesOf({ stack }) {
+  return stack.flatMap(({ route, handle }) => {
+    if (!route) return handle.stack ? routesOf(handle) : [];
+    return [route.path].flat().flatMap((path) =>
+      Object.keys(route.methods)
+        .filter((method) => method !== "_all")
+        .map((method) => `${method.toUpperCase()} ${path}`),
+    );
+  });
+}
+
+test("every route, called as each kind of caller", async () => {
+  const { h, u, devices } = await setUp();
+  const { keyId } = await devices.admin.keys();
+  const spare = await enrolled(h, TARGET);
+  const file = utf8("email\nnew@h.example");
+  const noise = new Uint8Array(4);
+  const admin = {
+    overview: {},
+    people: { search: "", page: 0 },
+    audit: { search: "" },
+    verifyAudit: {},
+    grant: { people: [TARGET], attributes: ["nurse"], until: null },
+    revoke: { people: [TARGET], attributes: ["nurse"] },
+    invite: { id: TARGET },
+    setAdmin: { id: TARGET, admin: false },
+    setActive: { people: [TARGET], active: false },
+    removeDevice: { device: spare.id },
+    decide: { request: 1, attribute: null },
+    define: { definition: { kind: "flag", name: "x", description: "" } },
+    previewPartner: { address: printAddress(u) },
+    addPartner: { address: printAddress(u) },
+    removePartner: { name: u.name },
+    importColumns: { file },
+    importPeople: { file, map: [], grant: [], sync: false, dryRun: false, force: false },
+  };
+  const plain = (method, path) => ({ method, path, input: z.object({}) });
+  const scim = [
+    ...["/ServiceProviderConfig", "/ResourceTypes", "/ResourceTypes/:id", "/Schemas", "/Schemas/:id"].map((path) => [
+      "GET",
+      path,
+    ]),
+    ["POST", "/.search"],
+    ...["/Users", "/Groups"].flatMap((path) => [
+      ["GET", path],
+      ["POST", path],
+      ["POST", `${path}/.search`],
+      ...["GET", "PUT", "PATCH", "DELETE"].map((method) => [method, `${path}/:id`]),
+    ]),
+  ];
+  const table = [
+    [plain("GET", "/healthz"), {}, everyone(200)],
+    [challengeRoute, {}, everyone(200)],
+    [authorityRoutes.descriptor, {}, everyone(200)],
+    // A session is no substitute for an invitation or a signature.
+    [authorityRoutes.previewInvitation, { secret: noise }, everyone(404)],
+    [authorityRoutes.enrol, { enrolment: noise }, everyone(400)],
+    [authorityRoutes.signIn, { proof: noise }, everyone(401)],
+    [authorityRoutes.standing, {}, MEMBERS],
+    [authorityRoutes.keys, { keyId, wanted: [] }, MEMBERS],
+    [authorityRoutes.request, { name: "doctor", reason: "" }, MEMBERS],
+    ...Object.entries(admin).map(([name, input]) => [adminRoutes[name], input, ADMINS_ONLY]),
+    ...scim.map(([method, path]) => [plain(method, `/scim/v2${path}`), {}, everyone(401)]),
+  ];
+
+  const served = routesOf(createAuthorityApp(h, { log: createLogger("test", `${h.dir}/log`) }).router);
+  expect(new Set(table.map(([{ method, path }]) => `${method} ${path.replace("/scim/v2", "")}`))).toEqual(
+    new Set(served),
+  );
+  for (const [{ method, path, input }, fields, expected] of table) {
+    const statuses = [];
+    for (const caller of CALLERS) {
+      const encoded = z.encode(input, fields);
+      const headers = { authorization: `Bearer ${devices[caller].session?.token}`, "content-type": "application/json" };
+      const query = method === "GET" ? `?${new URLSearchParams(encoded)}` : "";
+      statuses.push(
+        (
+          await fetch(h.url + path + query, {
+            method,
+            headers,
+            body: method === "GET" ? undefined : JSON.stringify(encoded),
+          })
+        ).status,
+      );
+    }
+    expect(statuses, `${method} ${path}`).toEqual(expected);
+  }
+});
+
+test("the last admin can be neither removed nor suspended, and a change to many is all or nothing", async () => {
+  const { h, devices } = await setUp();
+  const as = (name, input) => call(h.url, adminRoutes[name], input, devices.admin.session);
+  await as("setAdmin", { id: "removed@h.example", admin: false });
+  const before = await listPeople(h);
+  await expect(as("setAdmin", { id: "admin@h.example", admin: false })).rejects.toThrow("no admin");
+  await expect(as("setActive", { people: [TARGET, "admin@h.example"], active: false })).rejects.toThrow("no admin");
+  await expect(as("grant", { people: [TARGET, "not an address"], attributes: ["nurse"], until: null })).rejects.toThrow(
+    "not an e-mail address",
+  );
+  expect(await listPeople(h)).toEqual(before);
+
+  await as("setAdmin", { id: "member@h.example", admin: true });
+  await as("setAdmin", { id: "admin@h.example", admin: false });
+  await expect(as("overview", {})).rejects.toMatchObject({ code: "not-admin" });
+});
+
+test("people come in pages, and a search takes its text as text", async () => {
+  const { h, devices } = await setUp();
+  const as = (name, input) => call(h.url, adminRoutes[name], input, devices.admin.session);
+  await as("grant", {
+    people: Array.from({ length: 60 }, (_, i) => `p_${100 + i}@h.example`),
+    attributes: ["nurse"],
+    until: null,
+  });
+  const page = await as("people", { search: " NURSE", page: 1 });
+  expect([page.total, page.pages, page.people.length, page.people[0].id]).toEqual([60, 2, 10, "p_150@h.example"]);
+  const totals = await Promise.all(
+    ["%", "_15", "' or 1=1 --"].map(async (search) => (await as("people", { search, page: 0 })).total),
+  );
+  expect(totals).toEqual([0, 10, 0]);
+  expect((await as("audit", { search: "p_159" })).entries).toMatchObject([
+    { actor: "admin@h.example", action: "grant", detail: "nurse" },
+  ]);
+});
