@@ -80,6 +80,7 @@ test("encrypted keys need their passphrase, and survive a backup taken while ser
     await run(["authority", "people", "--dir", path("second")], { env: { POLYSEAL_PASSPHRASE: "other" } }),
   ).toMatchObject({ status: 2, stderr: expect.stringContaining("passphrase is wrong") });
   await serve("second", port, env);
+  expect(await admin("second", "confirm", "--dry-run")).toContain("PARTNERS  none");
   expect(await user("sync")).toMatchObject({ status: 1, stderr: expect.stringContaining("restored from a backup") });
   expect(await admin("second", "confirm")).toMatch(/ana@h\.example +active\n\nDEVICE.*\n[0-9a-f]{40} +ana@h\.example/);
   expect((await user("sync")).status).toBe(0);

@@ -2,7 +2,7 @@ import { attributeSchema } from "@polyseal/policy";
 import { listSchema } from "@polyseal/primitives";
 import * as z from "zod";
 import { timeSchema } from "./ids.ts";
-import { bytesField, countParameter, deviceSchema, grantSchema, nothing, route } from "./routes.ts";
+import { bytesField, countParameter, deviceSchema, grantSchema, nothing, type Route, route } from "./routes.ts";
 
 /** The most people that one request can change. */
 export const MAX_AT_ONCE = 500;
@@ -16,9 +16,9 @@ const attributes = listSchema(text).min(1).max(100);
 const partner = z.object({ name: z.string(), url: z.string(), fingerprint: z.string() });
 const exportFile = z.object({ file: bytesField, idColumn: text.optional() });
 
-const get = <I, O>(path: string, input: z.ZodType<I>, output: z.ZodType<O>) =>
+const get = <I, O>(path: string, input: z.ZodType<I>, output: z.ZodType<O>): Route<I, O> =>
   route("GET", `/v1/admin/${path}`, input, output);
-const post = <I, O>(path: string, input: z.ZodType<I>, output: z.ZodType<O>) =>
+const post = <I, O>(path: string, input: z.ZodType<I>, output: z.ZodType<O>): Route<I, O> =>
   route("POST", `/v1/admin/${path}`, input, output);
 
 /** Each needs the session of one of this authority's own active admins. */

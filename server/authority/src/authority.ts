@@ -53,6 +53,9 @@ export const holdsAuthority = (dir: string): boolean => existsSync(keyFileIn(dir
 export function checkVacant(dir: string): void {
   if (holdsAuthority(dir))
     throw new PolysealError("output-exists", `${dir} already holds an authority. Nothing was changed.`);
+  // SQLite would play an old write-ahead log over the new database.
+  if (existsSync(`${databaseIn(dir)}-wal`))
+    throw new PolysealError("output-exists", `${dir} holds part of an earlier database. Use an empty folder.`);
 }
 
 /** Makes the keys and the database. Fails with `output-exists`, and never overwrites. */

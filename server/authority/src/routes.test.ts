@@ -1,5 +1,12 @@
 import { utf8 } from "@polyseal/primitives";
-import { adminRoutes, authorityRoutes, call, challengeRoute, printAddress } from "@polyseal/protocol";
+import {
+  adminRoutes,
+  authorityRoutes,
+  call,
+  challengeRoute,
+  parseInvitationLink,
+  printAddress,
+} from "@polyseal/protocol";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { enrolled, startAuthority } from "./authority.fixture.ts";
@@ -11,6 +18,7 @@ import {
   invite,
   listPeople,
   removeDevice,
+  setAdmin,
   suspend,
 } from "./index.ts";
 
@@ -158,4 +166,17 @@ test("people come in pages, and a search takes its text as text", async () => {
   expect((await as("audit", { search: "p_159" })).entries).toMatchObject([
     { actor: "admin@h.example", action: "grant", detail: "nurse" },
   ]);
+});
+
+test.each([
+  ["is suspended", (h) => suspend(h, "admin@h.example")],
+  ["stops being an admin", (h) => setAdmin(h, "admin@h.example", false)],
+  ["loses a device", (h, device) => removeDevice(h, device.id)],
+])("an invitation is withdrawn when its inviter %s", async (_, event) => {
+  const { h, devices } = await setUp();
+  const { link } = await call(h.url, adminRoutes.invite, { id: TARGET }, devices.admin.session);
+  const preview = () => call(h.url, authorityRoutes.previewInvitation, parseInvitationLink(link));
+  expect(await preview()).toEqual({ id: TARGET });
+  await event(h, devices.admin);
+  await expect(preview()).rejects.toThrow("withdrawn");
 });

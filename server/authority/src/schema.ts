@@ -27,8 +27,8 @@ export interface Tables extends SessionTables {
   /** The highest position is the key for new files. The secrets are in the key file. */
   public_keys: { position: Generated<number>; id: string; e: BlobColumn; y: BlobColumn };
   attributes: { name: string; definition: string };
-  /** A row is never deleted: an ID must not pass to another person. */
-  people: { id: GlobalId; active: 0 | 1; admin: 0 | 1; voided_serial: number };
+  /** A row is never deleted: an ID must not pass to another person. `suspended_by` is a SCIM user, if one did it. */
+  people: { id: GlobalId; active: 0 | 1; admin: 0 | 1; voided_serial: number; suspended_by: string | null };
   /** A flag's value is the empty text. */
   grants: { person: GlobalId; name: string; value: string; until: number | null };
   epochs: { token_hash: string; epoch: number };
@@ -40,7 +40,7 @@ export interface Tables extends SessionTables {
     enrolled: number;
     removed: number | null;
   };
-  invitations: { secret_hash: BlobColumn; person: GlobalId; expires: number; spent: number | null };
+  invitations: { secret_hash: BlobColumn; person: GlobalId; inviter: string; expires: number; spent: number | null };
   partners: { name: string; url: string; fingerprint: string };
   requests: { id: Generated<number>; person: GlobalId; name: string; reason: string; made: number };
   scim_tokens: { name: string; token_hash: BlobColumn };
@@ -76,7 +76,8 @@ export const MIGRATIONS: Migration[] = [
        subject text not null, detail text not null, hash blob not null)`,
     "create table public_keys (position integer primary key, id text not null unique, e blob not null, y blob not null)",
     "create table attributes (name text primary key, definition text not null)",
-    "create table people (id text primary key, active integer not null, admin integer not null, voided_serial integer not null)",
+    `create table people (id text primary key, active integer not null, admin integer not null,
+       voided_serial integer not null, suspended_by text)`,
     "create index people_by_voiding on people (voided_serial)",
     `create table grants (person text not null references people, name text not null references attributes,
        value text not null, until integer, primary key (person, name, value))`,
@@ -86,7 +87,7 @@ export const MIGRATIONS: Migration[] = [
        label text not null, enrolled integer not null, removed integer)`,
     "create index devices_by_person on devices (person)",
     `create table invitations (secret_hash blob primary key, person text not null references people,
-       expires integer not null, spent integer)`,
+       inviter text not null, expires integer not null, spent integer)`,
     "create table partners (name text primary key, url text not null, fingerprint text not null)",
     `create table requests (id integer primary key autoincrement, person text not null references people,
        name text not null references attributes, reason text not null, made integer not null, unique (person, name))`,

@@ -22,6 +22,13 @@ export function addPeopleCommands({ add, using, terminal }: Context): void {
     },
   );
 
+  add("remove-admin <id>", "make an admin an ordinary member; the last cannot be removed").action(
+    async (id: string, options: Dir) => {
+      await using(options, (server, authority) => server.setAdmin(authority, id, false));
+      terminal.note(`${id} is no longer an admin.`);
+    },
+  );
+
   add("people", "list people and their attributes").action(async (options: Dir) => {
     const people = await using(options, (server, authority) => server.listPeople(authority));
     const rows = people.map(({ id, active, attributes }) => [

@@ -21,7 +21,12 @@ async function showAudit(terminal: Terminal, server: typeof Server, authority: S
   terminal.result(entries, () => undefined);
 }
 
-async function confirm(terminal: Terminal, server: typeof Server, authority: Server.Authority): Promise<void> {
+async function confirm(
+  terminal: Terminal,
+  server: typeof Server,
+  authority: Server.Authority,
+  dryRun?: boolean,
+): Promise<void> {
   const review = await server.pendingReview(authority);
   if (!review) return terminal.note("Nothing waits to be confirmed.");
   const people = await server.listPeople(authority);
@@ -45,7 +50,10 @@ async function confirm(terminal: Terminal, server: typeof Server, authority: Ser
         label,
       ]),
     ]);
+    terminal.line("");
+    terminal.line(`PARTNERS  ${review.partners.join(", ") || "none"}`);
   });
+  if (dryRun) return terminal.note("Not confirmed: this was only a look.");
   const question = "Each of these will get keys for new files. Have you made again every removal since the backup?";
   if (terminal.canAsk && !(await terminal.confirm(question))) {
     throw new PolysealError(
@@ -100,7 +108,9 @@ export function addUpkeepCommands({ add, using, terminal, opening }: Context): v
     },
   );
 
-  add("confirm", "show a restored authority's people and devices, and let it issue keys again").action((options: Dir) =>
-    using(options, (server, authority) => confirm(terminal, server, authority)),
-  );
+  add("confirm", "show a restored authority's people and devices, and let it issue keys again")
+    .option("--dry-run", "only show them")
+    .action((options: Dir & { dryRun?: boolean }) =>
+      using(options, (server, authority) => confirm(terminal, server, authority, options.dryRun)),
+    );
 }

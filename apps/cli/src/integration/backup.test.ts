@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   backUp,
@@ -73,5 +73,7 @@ test("a wrong passphrase, a damaged backup and a folder in use each restore noth
   await expect(restore(target, backup.with(500, backup[500] ^ 1), { ask })).rejects.toThrow("or the file is damaged");
   await expect(restore(target, backup.subarray(0, -1), { ask })).rejects.toMatchObject({ code: "bad-backup" });
   await expect(restore(h.dir, backup, { ask })).rejects.toMatchObject({ code: "output-exists" });
+  writeFileSync(join(dir, "authority.db-wal"), "left by a crash");
+  await expect(restore(dir, backup, { ask })).rejects.toThrow("empty folder");
   expect([existsSync(target), readFileSync(join(h.dir, "authority.keys"))]).toEqual([false, keys]);
 });

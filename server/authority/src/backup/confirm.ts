@@ -18,6 +18,7 @@ export async function requireConfirmed({ name }: Authority, db: Db): Promise<voi
 
 export interface Review {
   admins: string[];
+  partners: string[];
   devices: Pick<Tables["devices"], "id" | "person" | "label" | "enrolled">[];
 }
 
@@ -31,7 +32,8 @@ export async function pendingReview({ db }: Authority): Promise<Review | undefin
     .where("removed", "is", null)
     .orderBy("person")
     .execute();
-  return { admins: admins.map(({ id }) => id), devices };
+  const partners = await db.selectFrom("partners").select("name").orderBy("name").execute();
+  return { partners: partners.map(({ name }) => name), admins: admins.map(({ id }) => id), devices };
 }
 
 export function confirmRestore(authority: Authority): Promise<void> {

@@ -1,10 +1,18 @@
-import { type Bytes, type GlobalId, hash, PolysealError, parseGlobalId, randomBytes } from "@polyseal/primitives";
+import {
+  type Bytes,
+  type GlobalId,
+  globalIdSchema,
+  hash,
+  PolysealError,
+  parseGlobalId,
+  randomBytes,
+} from "@polyseal/primitives";
 import { invitationLink } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
 import { requireConfirmed } from "../backup/confirm.ts";
 import { transact } from "../change.ts";
-import { addPerson, requireActive } from "../people/people.ts";
-import type { Db } from "../schema.ts";
+import { addPerson, knownPerson, requireActive } from "../people/people.ts";
+import type { Db, Tables } from "../schema.ts";
 
 const LIFETIME = 14 * 24 * 3600_000;
 
@@ -18,11 +26,31 @@ export async function invite(authority: Authority, person: string, options: { ad
     await addPerson(trx, id);
     await requireActive(authority, trx, id);
     if (options.admin) await trx.updateTable("people").set({ admin: 1 }).where("id", "=", id).execute();
-    const row = { secret_hash: hashOf(secret), person: id, expires: authority.now() + LIFETIME, spent: null };
+    const row = {
+      secret_hash: hashOf(secret),
+      person: id,
+      inviter: authority.actor,
+      expires: authority.now() + LIFETIME,
+      spent: null,
+    };
     await trx.insertInto("invitations").values(row).execute();
     record("invite", id, options.admin ? "as an admin" : "");
   });
   return invitationLink({ url: authority.url, fingerprint: authority.fingerprint, secret });
+}
+
+/** An admin's invitations end with their standing, or with the loss of a device on which a thief may have made them. */
+async function isWithdrawn(db: Db, { inviter, expires }: Tables["invitations"]): Promise<boolean> {
+  const id = globalIdSchema.safeParse(inviter).data;
+  if (!id) return false;
+  const { active, admin } = await knownPerson(db, id);
+  const lost = await db
+    .selectFrom("devices")
+    .select("id")
+    .where("person", "=", id)
+    .where("removed", ">=", expires - LIFETIME)
+    .execute();
+  return !active || !admin || lost.length > 0;
 }
 
 /** Whom a usable invitation is for. */
@@ -45,6 +73,8 @@ export async function inviteeOf(authority: Authority, db: Db, secret: Bytes): Pr
     );
   if (row.expires <= authority.now())
     throw new PolysealError("invitation-expired", `This invitation has expired. ${advice}`);
+  if (await isWithdrawn(db, row))
+    throw new PolysealError("invitation-expired", `This invitation was withdrawn. ${advice}`);
   await requireConfirmed(authority, db);
   await requireActive(authority, db, row.person);
   return row.person;

@@ -53,7 +53,10 @@ export function columnNamed(headers: string[], wanted: string): number {
 
 const YES = /^(true|yes|y|1|x|on|enabled|active|wahr|ja|vrai|oui|verdadero|s[ií])$/i;
 const NO = /^(false|no|n|0|off|disabled|inactive|falsch|nein|faux|non|falso)$/i;
-const OUT_OF_USE = /suspend|disabled|inactive|deactivated|deprovisioned|archived|blocked|deleted|terminated/i;
+const OUT_OF_USE =
+  /suspend|disabled|inactive|not active|deactivated|deprovisioned|archived|blocked|deleted|terminated|expired$/i;
+/** Okta's and Google's words for an account that is, or is about to be, someone's. */
+const IN_USE = /^(staged|provisioned|pending.*|recovery|password.expired|locked.out|never signed in)$/i;
 
 /** Fails with `bad-input`. */
 export function readYesOrNo(cell: string): boolean {
@@ -61,11 +64,22 @@ export function readYesOrNo(cell: string): boolean {
   throw new PolysealError("bad-input", `${quote(cell)} is neither yes nor no.`);
 }
 
+function readStatus(cell: string): boolean {
+  if (YES.test(cell) || IN_USE.test(cell)) return true;
+  if (NO.test(cell) || OUT_OF_USE.test(cell)) return false;
+  throw new PolysealError(
+    "bad-input",
+    `The status ${quote(cell)} does not say whether the account is in use. Write Active or Disabled, or rename the column.`,
+  );
+}
+
 /** If the column says whether an account is in use, gives the test of a cell that is not empty. */
 export function activityReader(header: string): ((cell: string) => boolean) | undefined {
+  // "Enabled (MFA)" is about something else.
+  if (/\((?!yes\/no\)|true\/false\))/i.test(header)) return undefined;
   // First, because "Block sign in (Yes/No) [accountEnabled]" means the opposite of its second name.
   if (isNamed(header, /^(block(ed)?(signin|credential)?|(is|account)?(suspended|disabled)|signinblocked)$/))
     return (cell) => !readYesOrNo(cell);
   if (isNamed(header, /^(is|account)?(enabled|active)$/)) return readYesOrNo;
-  return isNamed(header, /^(account|user)?status$/) ? (cell) => !OUT_OF_USE.test(cell) : undefined;
+  return isNamed(header, /^(account|user)?status$/) ? readStatus : undefined;
 }

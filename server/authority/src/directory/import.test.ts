@@ -63,6 +63,7 @@ describe("an ordinary file just works", () => {
     ["tabs", TEXT.replaceAll(",", "\t")],
     ["carriage returns alone", TEXT.replaceAll("\r\n", "\r")],
     ["two million carriage returns at the end", TEXT + "\r".repeat(2_000_000)],
+    ["a column about something else being enabled", "email,Enabled (MFA),department\nana@h.example,No,Škoda €"],
     ["a title that names e-mail", `Email list, "March"\n\n${TEXT}`],
     ["padding and quotes", ' "email" , "department"\n "ana@h.example" , "Škoda €" \n'],
     ["a repeated row and header", `${TEXT}${TEXT.replace("ana", "ANA")},\n`],
@@ -79,6 +80,8 @@ describe("an ordinary file just works", () => {
     ["accountEnabled", "TRUE", "false"],
     ["Block sign in (Yes/No) [accountEnabled]", "No", "Yes"],
     ["Suspended", "", "1"],
+    ["Status", "PASSWORD_EXPIRED", "Expired"],
+    ["Account Status", "1", "false"],
     ["Status [READ ONLY]", "Active", "Suspended"],
   ])("with activity under %j", async (header, inUse, outOfUse) => {
     expect(
@@ -121,6 +124,16 @@ test.each([
     "Line 3: a@h.example has (department=b, staff) here, and (department=a, staff) on line 2",
   ],
   ["email,department\na@h.example,Ear, Nose", "Line 2: The row has more cells"],
+  [
+    "email,name,password,department\nb@h.example,Bo,x,A\na@h.example,Doe, John,Secret1,",
+    "Line 3: The row has more cells",
+  ],
+  ["email,name,department,,\na@h.example,Doe, John,A,", "Line 2: The row has more cells"],
+  [
+    'email\tname\tdepartment\na@h.example\t"Al\tA\nb@h.example\tBo\tB\nc@h.example\t"Cy"\tC',
+    "Line 2: a quoted cell is never closed",
+  ],
+  ["email,status,department\na@h.example,Inaktiv,A", 'Line 2: The status "Inaktiv"'],
   ["email,enabled,department\na@h.example,maybe,A", 'Line 2: "maybe" is neither yes nor no'],
   ['email,department,password\na@h.example,A,"hunter2', /^Line 2: a quoted cell is never closed[^2]*$/],
   ["email,departmnet\na@h.example,A", 'no column "department". Did you mean "departmnet"?'],

@@ -80,11 +80,19 @@ export function readListing(bytes: Uint8Array, wanted: readonly string[], idColu
   const columns = wanted.map((name) => columnNamed(header, name));
   const activity = header.map(activityReader);
   const width = header.findLastIndex(Boolean) + 1;
+  // Some exports end every row with a delimiter. One row that is longer than the rest is another matter.
+  const room =
+    rows.length > 1
+      ? Math.max(
+          header.length,
+          rows.reduce((least, { cells }) => Math.min(least, cells.length), Number.POSITIVE_INFINITY),
+        )
+      : header.length;
   return rows.map((row) =>
     atLine(row.line, () => {
       const { line, cells } = row;
       // A delimiter inside an unquoted cell has pushed the later ones along, so none of them can be believed or shown.
-      if (cells.slice(header.length).some(Boolean)) {
+      if (cells.length > room || cells.slice(width).some(Boolean)) {
         throw new PolysealError(
           "bad-input",
           `The row has more cells than the header's ${width}. Put a cell that holds the delimiter in double quotes.`,

@@ -31,6 +31,10 @@ function decodeText(bytes: Uint8Array): string {
   }
 }
 
+function unclosedQuote(line: number): PolysealError {
+  return new PolysealError("bad-input", `Line ${line}: a quoted cell is never closed, or the row is not CSV.`);
+}
+
 function parseRows(text: string, delimiter: string, firstLine: number): Row[] {
   const rows: Row[] = [];
   let line = firstLine;
@@ -47,6 +51,9 @@ function parseRows(text: string, delimiter: string, firstLine: number): Row[] {
         // `lines` counts to the record's last line. The next record starts after it.
         line = firstLine + lines;
         const row = { line: line - cells.join("").split("\n").length, cells: cells.map((cell) => cell.trim()) };
+        // With tabs the library lets a stray quote swallow the rows that follow, up to the next one.
+        if (delimiter === "\t" && cells.some((cell) => cell.includes("\n") && cell.includes("\t")))
+          throw unclosedQuote(row.line);
         if (row.cells.some(Boolean) && rows.push(row) > MAX_ROWS + 1) {
           throw new PolysealError("limit-exceeded", "The file has more rows than the limit of 200,000 for one import.");
         }
@@ -55,8 +62,7 @@ function parseRows(text: string, delimiter: string, firstLine: number): Row[] {
     });
   } catch (error) {
     // The library's message quotes the cell, which could be a password.
-    if (error instanceof CsvError)
-      throw new PolysealError("bad-input", `Line ${line}: a quoted cell is never closed, or the row is not CSV.`);
+    if (error instanceof CsvError) throw unclosedQuote(line);
     throw error;
   }
   return rows;

@@ -34,12 +34,24 @@ export async function requireActive(authority: Authority, db: Db, id: GlobalId):
     throw new PolysealError("suspended", `${authority.name} has suspended ${id}.`);
 }
 
-/** Does nothing if the person is in that state already. */
-export async function setActive(step: Change, id: GlobalId, isActive: boolean): Promise<void> {
+/** `by` is the SCIM user that is doing it, if any. Only that one may undo its suspension, and anyone else's overrides it. */
+export async function setActive(
+  step: Change,
+  id: GlobalId,
+  isActive: boolean,
+  by: string | null = null,
+): Promise<void> {
+  const person = await knownPerson(step.trx, id);
+  if (by !== null && !person.active && person.suspended_by !== by) return;
   const active = isActive ? 1 : 0;
-  if ((await knownPerson(step.trx, id)).active === active) return;
-  step.record(isActive ? "unsuspend" : "suspend", id);
-  await editPerson(step, id, () => step.trx.updateTable("people").set({ active }).where("id", "=", id).execute());
+  if (person.active !== active) step.record(isActive ? "unsuspend" : "suspend", id);
+  await editPerson(step, id, () =>
+    step.trx
+      .updateTable("people")
+      .set({ active, suspended_by: isActive ? null : by })
+      .where("id", "=", id)
+      .execute(),
+  );
 }
 
 /** Takes every token away, the built-ins too. The grants are kept for `unsuspend`. */

@@ -100,7 +100,13 @@ test("a directory's routine updates never lift an admin's suspension, nor does a
     ["active", true],
   ])
     expect(await patch(`/Users/${ids[0]}`, { op: "replace", path, value })).toMatchObject({ active: false });
+  for (const active of [false, true]) await scim("PUT", `/Users/${ids[0]}`, { userName: ANA, active });
   await scim("DELETE", `/Users/${ids[1]}`);
+  const staged = await scim("POST", "/Users", { userName: BO, active: false });
+  expect(await patch(`/Users/${staged.id}`, { op: "replace", path: "active", value: true })).toMatchObject({
+    active: false,
+  });
+  await scim("DELETE", `/Users/${staged.id}`);
   expect(await scim("POST", "/Users", { userName: BO, active: true })).toMatchObject({ http: 201, active: false });
   expect(await holders()).toEqual([CY]);
 });
@@ -191,4 +197,12 @@ test("only a live SCIM token is let in", async () => {
   await revokeScimToken(h, "entra");
   for (const bearer of ["", token, replacement, (await enrolled(h, ANA)).session.token])
     expect(await statuses(bearer)).toEqual([401, 401, 401]);
+});
+
+test("an admin's suspension overrides the directory's", async () => {
+  const { h, scim, ids, holders } = await setUp();
+  await scim("PUT", `/Users/${ids[0]}`, { userName: ANA, active: false });
+  await suspend(h, ANA);
+  await scim("PUT", `/Users/${ids[0]}`, { userName: ANA, active: true });
+  expect(await holders()).toEqual([BO, CY]);
 });

@@ -51,9 +51,7 @@ export const users: ResourceKind = {
     if (!after) return;
     await addPerson(step.trx, after);
     if (after !== before) await setGroupFlags(step, id, after, true);
-    // Only the directory's own reactivation lifts a suspension. A routine update must not undo an admin's.
-    const isReactivation = fields.active === true && old && after === before && storedFields(old).active === false;
-    if (fields.active === false || isReactivation) await setActive(step, after, fields.active === true);
+    if (typeof fields.active === "boolean") await setActive(step, after, fields.active, id);
   },
 
   async read(db, stored) {
