@@ -107,6 +107,7 @@ export async function download(page, control) {
 
 /** Checks the screen in both themes, wide and narrow, and keeps a picture of each among the test's results. */
 export async function review(page, name) {
+  await expect(page.locator("h1")).toBeVisible();
   // A notice goes by itself after a moment, so what it covers would depend on the machine's speed.
   await page.locator(".notice button").evaluateAll((buttons) => buttons.map((dismiss) => dismiss.click()));
   for (const [colorScheme, width] of [
