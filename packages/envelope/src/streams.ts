@@ -97,7 +97,10 @@ export async function* blocksOf(pieces: AsyncIterable<Bytes>, size: number): Asy
 const IN_FLIGHT = 4;
 
 /** Works on a few items at once, and gives the results in order. */
-export async function* inOrder<T, R>(items: AsyncIterable<T>, work: (item: T) => Promise<R>): AsyncGenerator<R> {
+export async function* inOrder<T, R>(
+  items: AsyncIterable<T> | Iterable<T>,
+  work: (item: T) => Promise<R>,
+): AsyncGenerator<R> {
   const running: Promise<R>[] = [];
   for await (const item of items) {
     const result = work(item);

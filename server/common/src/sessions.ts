@@ -20,6 +20,11 @@ export const SESSION_TABLES = [
   "create index sessions_by_expiry on sessions (expires)",
 ];
 
+/** From an `Authorization` header. Empty if there is none, which matches no stored token. */
+export function bearerToken(header: string | undefined): string {
+  return /^Bearer (\S+)$/i.exec(header ?? "")?.[1] ?? "";
+}
+
 /** Sign-in by a signed challenge, answered with a short-lived bearer token. Only a token's hash is stored. */
 export class Sessions<Tables extends SessionTables = SessionTables> {
   readonly #db: Kysely<SessionTables>;
@@ -73,7 +78,7 @@ export class Sessions<Tables extends SessionTables = SessionTables> {
 
   /** Fails with `sign-in-required`. */
   async subjectOf(request: Request): Promise<Bytes> {
-    const token = /^Bearer (\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "";
+    const token = bearerToken(request.headers.authorization);
     const row = await this.#db
       .selectFrom("sessions")
       .select("subject")

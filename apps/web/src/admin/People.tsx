@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { formatDay } from "../ui/dates.ts";
 import { SearchBox } from "../ui/SearchBox.tsx";
 import { Empty, Failed, Loading } from "../ui/states.tsx";
+import { useSelection } from "../ui/use-selection.ts";
 import { Invite } from "./Invite.tsx";
 import { PersonDialog } from "./PersonDialog.tsx";
 import { GrantDialog, RevokeDialog, SuspendDialog } from "./people-dialogs.tsx";
@@ -25,17 +26,12 @@ function AttributeChips({ attributes }: Pick<Person, "attributes">): ReactNode {
 export function People({ overview }: { overview: Overview }): ReactNode {
   const [query, setQuery] = useState({ search: "", page: 0 });
   const { data, error, refetch } = useAdminQuery("people", query);
-  const [picked, setPicked] = useState<ReadonlySet<string>>(new Set());
+  const { selected, isAll, has, toggle, toggleAll } = useSelection(data?.people ?? []);
   const [dialog, setDialog] = useState<"grant" | "revoke" | "suspend" | "invite">();
   const [opened, setOpened] = useState<string>();
   if (error) return <Failed title="The people could not be listed" error={error} retry={refetch} />;
   if (!data) return <Loading>Loading people…</Loading>;
 
-  // Only what is in sight can be acted on.
-  const selected = data.people.filter(({ id }) => picked.has(id));
-  const isAll = selected.length > 0 && selected.length === data.people.length;
-  const toggle = (id: string): void =>
-    setPicked(new Set(picked.has(id) ? [...picked].filter((other) => other !== id) : [...picked, id]));
   const common = { people: selected, catalogue: overview.catalogue, onClose: () => setDialog(undefined) };
   const person = data.people.find(({ id }) => id === opened);
   const turn = (by: number, label: string): ReactNode => (
@@ -68,12 +64,7 @@ export function People({ overview }: { overview: Overview }): ReactNode {
       ) : (
         <ul className="records" aria-label="People">
           <li>
-            <input
-              type="checkbox"
-              aria-label="Select everyone on this page"
-              checked={isAll}
-              onChange={() => setPicked(new Set(isAll ? [] : data.people.map(({ id }) => id)))}
-            />
+            <input type="checkbox" aria-label="Select everyone on this page" checked={isAll} onChange={toggleAll} />
             <small className="grow">
               {countPeople(data.total)}
               {data.pages > 1 && `, page ${query.page + 1} of ${data.pages}`}
@@ -87,7 +78,7 @@ export function People({ overview }: { overview: Overview }): ReactNode {
           </li>
           {data.people.map(({ id, active, admin, attributes, devices }) => (
             <li key={id}>
-              <input type="checkbox" aria-label={`Select ${id}`} checked={picked.has(id)} onChange={() => toggle(id)} />
+              <input type="checkbox" aria-label={`Select ${id}`} checked={has(id)} onChange={() => toggle(id)} />
               <button type="button" className="subject" onClick={() => setOpened(id)}>
                 {id}
               </button>

@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import { useSession } from "../app/session.ts";
 import { PolicyChips } from "../policy/PolicyChips.tsx";
 import { formatRecent } from "../ui/dates.ts";
+import { useSelection } from "../ui/use-selection.ts";
 import { CopyLink } from "./CopyLink.tsx";
 import { FileIcon } from "./FileIcon.tsx";
 
@@ -89,19 +90,15 @@ function Row({
 export function FileTable({ entries, label }: { entries: ListedEntry[]; label: string }): ReactNode {
   const { transfers } = useSession();
   const [order, setOrder] = useState<{ column: Column; sign: 1 | -1 }>({ column: "date", sign: -1 });
-  const [picked, setPicked] = useState<ReadonlySet<string>>(new Set());
   const rows = entries.toSorted(
     (a, b) => Number(b.kind === "folder") - Number(a.kind === "folder") || order.sign * ORDERS[order.column](a, b),
   );
   const files = rows.filter(({ kind }) => kind === "file");
-  const selected = files.filter(({ id }) => picked.has(id));
-  const isAll = files.length > 0 && selected.length === files.length;
+  const { selected, isAll, has, toggle, toggleAll, clear } = useSelection(files);
 
-  const toggle = (id: string): void =>
-    setPicked(new Set(picked.has(id) ? [...picked].filter((other) => other !== id) : [...picked, id]));
   const downloadSelected = (): void => {
     for (const entry of selected) transfers.download(entry);
-    setPicked(new Set());
+    clear();
   };
   const heading = (column: Column, text: string): ReactNode => {
     const sign = order.column === column ? order.sign : undefined;
@@ -120,12 +117,7 @@ export function FileTable({ entries, label }: { entries: ListedEntry[]; label: s
         <thead>
           <tr>
             <th className="select">
-              <input
-                type="checkbox"
-                aria-label="Select all files"
-                checked={isAll}
-                onChange={() => setPicked(new Set(isAll ? [] : files.map(({ id }) => id)))}
-              />
+              <input type="checkbox" aria-label="Select all files" checked={isAll} onChange={toggleAll} />
             </th>
             {heading("name", "Name")}
             {heading("sender", "Sender")}
@@ -139,7 +131,7 @@ export function FileTable({ entries, label }: { entries: ListedEntry[]; label: s
         </thead>
         <tbody>
           {rows.map((entry) => (
-            <Row key={entry.id} entry={entry} isSelected={picked.has(entry.id)} onSelect={() => toggle(entry.id)} />
+            <Row key={entry.id} entry={entry} isSelected={has(entry.id)} onSelect={() => toggle(entry.id)} />
           ))}
         </tbody>
       </table>
@@ -149,7 +141,7 @@ export function FileTable({ entries, label }: { entries: ListedEntry[]; label: s
           <button type="button" className="button small primary" onClick={downloadSelected}>
             <Download aria-hidden /> Download
           </button>
-          <button type="button" className="button small" onClick={() => setPicked(new Set())}>
+          <button type="button" className="button small" onClick={clear}>
             Clear
           </button>
         </div>

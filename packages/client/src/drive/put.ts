@@ -112,11 +112,8 @@ async function putOne(job: Job, item: Outgoing, parent: string | null, path: str
 
 async function putAll(job: Job, items: readonly Outgoing[], parent: string | null, path: string[]): Promise<Stored[]> {
   const namesakes = new Map<string, number>();
-  async function* pending(): AsyncGenerator<Outgoing> {
-    yield* items;
-  }
   const started: Promise<Stored>[] = [];
-  const results = inOrder(pending(), (item) => {
+  const results = inOrder(items, (item) => {
     const twin = namesakes.get(item.metadata.name) ?? 0;
     namesakes.set(item.metadata.name, twin + 1);
     started.push(putOne(job, item, parent, path, twin));

@@ -1,4 +1,5 @@
 import { type Bytes, hash, PolysealError, quote, randomBytes, toBase64Url } from "@polyseal/primitives";
+import { bearerToken } from "@polyseal/server-common";
 import type { Authority } from "../authority.ts";
 import { transact } from "../change.ts";
 
@@ -35,7 +36,7 @@ export function revokeScimToken(authority: Authority, name: string): Promise<voi
 
 /** The authority, acting in the name of the directory that holds the token. Fails with `sign-in-required`. */
 export async function actingForToken(authority: Authority, header: string | undefined): Promise<Authority> {
-  const token = /^Bearer (\S+)$/i.exec(header ?? "")?.[1] ?? "";
+  const token = bearerToken(header);
   const row = await authority.db
     .selectFrom("scim_tokens")
     .select("name")
