@@ -1,6 +1,9 @@
 import { join } from "node:path";
+import { findChromium, installChromium } from "./chromium.mjs";
 import { build, handOver, install, PROGRAM, ROOT } from "./steps.mjs";
 
 install();
+installChromium();
 build();
-handOver([join(ROOT, "packages/bench/dist/bench.cjs"), "--program", PROGRAM, ...process.argv.slice(2)]);
+const found = ["--program", PROGRAM, "--chromium", findChromium() ?? ""];
+handOver([join(ROOT, "packages/bench/dist/main.js"), ...found, ...process.argv.slice(2)]);

@@ -1,5 +1,7 @@
 import { coalitions, holderOf, leastMissing, parse } from "@polyseal/policy";
-import { median, milliseconds } from "./timing.ts";
+import type { Benchmark } from "./harness/benchmark.ts";
+import { figure, table } from "./harness/markdown.ts";
+import { median, milliseconds } from "./harness/timing.ts";
 
 export interface AnalysisCost {
   policy: string;
@@ -23,7 +25,7 @@ const POLICIES: Record<string, string> = {
 };
 
 /** For someone who holds nothing, which leaves the most to search. */
-export function measureAnalysis(rounds: number): AnalysisCost[] {
+function measureAnalysis(rounds: number): AnalysisCost[] {
   const time = (work: () => unknown): number => median(Array.from({ length: rounds }, () => milliseconds(work)));
   return Object.entries(POLICIES).map(([policy, text]) => {
     const tree = parse(text);
@@ -34,3 +36,13 @@ export function measureAnalysis(rounds: number): AnalysisCost[] {
     };
   });
 }
+
+export const analysis: Benchmark<AnalysisCost[]> = {
+  name: "analysis",
+  measure: async ({ quick }) => measureAnalysis(quick ? 1 : 5),
+  report: (costs) =>
+    table([
+      ["Policy", "The least that is missing", "Organisations that could open it"],
+      ...costs.map((cost) => [cost.policy, `${figure(cost.leastMissingMs)} ms`, `${figure(cost.coalitionsMs)} ms`]),
+    ]),
+};

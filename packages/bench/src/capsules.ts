@@ -8,8 +8,10 @@ import {
   sealCapsule,
 } from "@polyseal/abe";
 import { type Bytes, equalBytes, present, randomBytes } from "@polyseal/primitives";
-import { G1, G2, pairing, scalar } from "@polyseal/wasm";
-import { median, milliseconds } from "./timing.ts";
+import { G1, G2, loadCurve, pairing, scalar } from "@polyseal/wasm";
+import type { Benchmark } from "./harness/benchmark.ts";
+import { figure, table } from "./harness/markdown.ts";
+import { median, milliseconds } from "./harness/timing.ts";
 
 const ID = "ana@hospital.example";
 /** Enough rows for every table to have reached its full width. */
@@ -30,7 +32,7 @@ export interface CapsuleCosts {
 }
 
 /** `and` policies over two authorities, on one thread, from bytes to bytes. Tables and token hashes are warm; no capsule is cached. */
-export function measureCapsules(rowCounts: readonly number[], rounds: number): CapsuleCosts[] {
+function measureCapsules(rowCounts: readonly number[], rounds: number): CapsuleCosts[] {
   const secrets = [generateMasterSecret(), generateMasterSecret()];
   const keys = secrets.map((secret) => publicKeyOf(secret, randomBytes(32)));
   const contextOf = (rows: number): Context => {
@@ -67,3 +69,19 @@ export function measureCapsules(rowCounts: readonly number[], rounds: number): C
     return { rows, pairingMs, issue: cost("issue"), seal: cost("seal"), open: cost("open") };
   });
 }
+
+const cell = ({ ms, pairings }: Cost): string => `${figure(ms, 1)} ms = ${figure(pairings, 1)} P`;
+
+export const capsules: Benchmark<CapsuleCosts[]> = {
+  name: "capsules",
+  measure: ({ quick }) => loadCurve().then(() => measureCapsules([1, 4, 12, 100], quick ? 3 : 21)),
+  report: (costs) =>
+    table([
+      ["Rows", "P", "Issue keys", "Seal", "Open, with its check"],
+      ...costs.map(({ rows, pairingMs, issue, seal, open }) => [
+        rows,
+        `${figure(pairingMs, 1)} ms`,
+        ...[issue, seal, open].map(cell),
+      ]),
+    ]),
+};

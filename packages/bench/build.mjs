@@ -1,0 +1,21 @@
+// Bundles the benchmarks into dist/main.js, and each src/**/NAME.page.ts into dist/pages/NAME.page.js for Chromium.
+
+import { readdirSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const shared = /** @type {const} */ ({ bundle: true, format: "esm", entryNames: "[name]", logLevel: "warning" });
+const sources = readdirSync("src", { recursive: true }).map((name) => `src/${name}`);
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  ...shared,
+  entryPoints: ["src/main.ts"],
+  outdir: "dist",
+  platform: "node",
+  external: ["@playwright/test", "better-sqlite3"],
+  // Bundled CommonJS packages still call `require` for Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+});
+await build({ ...shared, entryPoints: sources.filter((name) => name.endsWith(".page.ts")), outdir: "dist/pages" });
