@@ -104,17 +104,22 @@ describe.each(groups)("%s", (_, group) => {
     expect(group.equal(group.powerProduct(terms), group.power(group.generator, sum))).toBe(true);
   });
 
-  test("tables of every width give plain powers, and one use builds none", () => {
-    const widths = new Set();
-    for (const uses of [1, 25, 40, 100, 200, 5000]) {
-      const fixed = new FixedBase(group, group.generator);
-      fixed.expect(uses);
-      widths.add(fixed.width);
-      for (const k of [0n, 1n, 8n, 128n, 129n, 2n ** 254n - 1n, ORDER - 1n, ...fc.sample(exponents, quick)]) {
-        expect(hex(group.encode(fixed.power(k)))).toBe(hex(group.encode(group.power(group.generator, k))));
-      }
+  test("tables of every size give plain powers, alone or with another, and one use builds none", () => {
+    const other = group.power(group.generator, 7n);
+    const [bare, tabled] = [new FixedBase(group, other), new FixedBase(group, other)];
+    tabled.expect(100);
+    const plain = (k) => hex(group.encode(group.power(group.generator, k % ORDER)));
+    for (const entries of [0, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]) {
+      const fixed = new FixedBase(group, group.generator, entries || undefined);
+      fixed.expect(entries ? 100_000 : 1);
+      expect(fixed.entries).toBe(entries);
+      for (const k of [0n, 1n, 2n, 2n ** 254n - 1n, ORDER - 1n, ...fc.sample(exponents, quick)])
+        expect(hex(group.encode(fixed.power(k)))).toBe(plain(k));
+      for (const second of [bare, tabled])
+        expect(hex(group.encode(FixedBase.product([fixed, ORDER - 5n], [second, 3n ** 160n])))).toBe(
+          plain(7n * 3n ** 160n - 5n),
+        );
     }
-    expect([...widths]).toEqual([0, 4, 5, 6, 7, 8]);
   });
 
   test("refuses bytes of the wrong length", () => {

@@ -20,8 +20,10 @@ function curveGroup<Name extends "G1" | "G2">(name: Name, powerCost: number): Gr
     structSize: STRUCT_SIZE[name],
     encodedSize: STRUCT_SIZE[name] / 3,
     powerCost,
+    entryCost: 1.7,
     operations: (mcl) => ({
       combine: mcl[`_mclBn${name}_add`],
+      square: mcl[`_mclBn${name}_dbl`],
       invert: mcl[`_mclBn${name}_neg`],
       power: mcl[`_mclBn${name}_mul`],
       powerProduct: mcl[`_mclBn${name}_mulVec`],
@@ -42,15 +44,17 @@ function curveGroup<Name extends "G1" | "G2">(name: Name, powerCost: number): Gr
   return group;
 }
 
-export const G1: Group<G1> = curveGroup("G1", 130);
-export const G2: Group<G2> = curveGroup("G2", 100);
+export const G1: Group<G1> = curveGroup("G1", 145);
+export const G2: Group<G2> = curveGroup("G2", 105);
 
 export const GT: Group<GT> = new Group({
   structSize: STRUCT_SIZE.GT,
   encodedSize: STRUCT_SIZE.GT,
-  powerCost: 90,
+  powerCost: 105,
+  entryCost: 1,
   operations: (mcl) => ({
     combine: mcl._mclBnGT_mul,
+    square: mcl._mclBnGT_sqr,
     invert: mcl._mclBnGT_inv,
     power: mcl._mclBnGT_pow,
     powerProduct: mcl._mclBnGT_powVec,
@@ -77,9 +81,11 @@ export function pairing(p: G1, q: G2): GT {
   });
 }
 
-/** The product of the pairings, by one multi-Miller loop and one final exponentiation. */
-export function multiPairing(pairs: readonly (readonly [G1, G2])[]): GT {
-  if (pairs.length === 0) return GT.identity;
+/** A product of pairings that still lacks its final exponentiation. */
+export type MillerValue = Element<"Miller value">;
+
+/** One multi-Miller loop, over at least one pair. */
+export function millerLoop(pairs: readonly (readonly [G1, G2])[]): MillerValue {
   return withHeap((heap) => {
     const out = heap.reserve(STRUCT_SIZE.GT);
     heap.mcl._mclBn_millerLoopVec(
@@ -88,9 +94,24 @@ export function multiPairing(pairs: readonly (readonly [G1, G2])[]): GT {
       heap.put(pairs.map(([, q]) => q)),
       pairs.length,
     );
+    return heap.take(out, STRUCT_SIZE.GT) as MillerValue;
+  });
+}
+
+/** The product of all the pairings in the values, by one final exponentiation. */
+export function finalExponentiation(values: readonly MillerValue[]): GT {
+  // GT's product is that of the whole field, in which these lie.
+  const product = GT.product(values as readonly Bytes[] as readonly GT[]);
+  return withHeap((heap) => {
+    const out = heap.put([product]);
     heap.mcl._mclBn_finalExp(out, out);
     return heap.take(out, STRUCT_SIZE.GT) as GT;
   });
+}
+
+/** The product of the pairings, by one multi-Miller loop and one final exponentiation. */
+export function multiPairing(pairs: readonly (readonly [G1, G2])[]): GT {
+  return pairs.length === 0 ? GT.identity : finalExponentiation([millerLoop(pairs)]);
 }
 
 /** RFC 9380, suite BLS12381G1_XMD:SHA-256_SSWU_RO_. It takes bytes only: mcl drops the high byte of a character. */

@@ -1,100 +1,77 @@
+import { bitCount, buildComb, type Comb, combProduct, entryCount, type Shape, shapeOf } from "./comb.ts";
 import type { Group } from "./group.ts";
-import { type Bytes, withHeap } from "./mcl.ts";
+import type { Bytes } from "./mcl.ts";
 import type { Scalar } from "./scalar.ts";
 
-/** A scalar has 255 bits, and signed digits can carry into one more. */
-const BITS = 256;
-const WIDTHS = [4, 5, 6, 7, 8];
+/** Each about twice the size of the one before, from 32 entries to 8,192. */
+const SHAPES: Shape[] = [
+  shapeOf(5, 2),
+  shapeOf(6, 2),
+  shapeOf(6, 4),
+  shapeOf(8, 2),
+  shapeOf(8, 4),
+  shapeOf(10, 2),
+  shapeOf(11, 2),
+  shapeOf(11, 4),
+  shapeOf(13, 2),
+];
 
-/** Row i holds base^(d · 2^(width·i)) for d = 1 .. 2^(width-1). Negative digits use the inverse, which is cheap. */
-interface Table {
-  width: number;
-  entries: Bytes;
-}
+// Costs are counted in products with a table entry. A square costs about the same share of one in all three groups.
+const SQUARE_COST = 0.65;
+const costOfUse = ({ blocks, columns }: Shape): number => blocks * columns + (columns - 1) * SQUARE_COST;
 
-const rowCount = (width: number): number => Math.ceil(BITS / width);
-const rowLength = (width: number): number => 2 ** (width - 1);
+type Term<E extends Bytes> = readonly [FixedBase<E>, Scalar];
 
 /** Powers of one base, through a table that grows with the work, so that a one-off use never pays for one. */
 export class FixedBase<E extends Bytes> {
   readonly base: E;
   readonly #group: Group<E>;
-  #table: Table | undefined;
+  readonly #maxEntries: number;
+  #table: Comb | undefined;
   #usesOfTable = 0;
 
-  constructor(group: Group<E>, base: E) {
+  /** `maxEntries` bounds the memory, where there are many bases. */
+  constructor(group: Group<E>, base: E, maxEntries = Number.POSITIVE_INFINITY) {
     this.#group = group;
     this.base = base;
+    this.#maxEntries = maxEntries;
   }
 
-  /** The table's window in bits, or 0 while there is no table. */
-  get width(): number {
-    return this.#table?.width ?? 0;
+  /** How many elements the table holds. */
+  get entries(): number {
+    return this.#table ? entryCount(this.#table) : 0;
   }
 
-  /** Announces `count` powers. Builds a wider table if it would have paid for itself over these and the earlier ones. */
+  /** Announces `count` powers. Builds a larger table if it would have paid for itself over these and the earlier ones. */
   expect(count: number): void {
+    const { powerCost, entryCost } = this.#group.definition;
     const uses = this.#usesOfTable + count;
-    let best = this.width;
-    let bestCost = uses * (best === 0 ? this.#group.definition.powerCost : rowCount(best));
-    for (const width of WIDTHS) {
-      const cost = rowCount(width) * (rowLength(width) + uses);
-      if (cost < bestCost) [best, bestCost] = [width, cost];
+    let best: Shape | undefined;
+    let bestCost = uses * (this.#table ? costOfUse(this.#table) : powerCost);
+    for (const shape of SHAPES) {
+      const cost = bitCount(shape) * SQUARE_COST + entryCount(shape) * entryCost + uses * costOfUse(shape);
+      if (cost < bestCost && entryCount(shape) <= this.#maxEntries) [best, bestCost] = [shape, cost];
     }
-    if (best === this.width) return;
-    this.#table = buildTable(this.#group, this.base, best);
+    if (!best) return;
+    this.#table = buildComb(this.#group, this.base, best);
     this.#usesOfTable = 0;
   }
 
   power(exponent: Scalar): E {
-    this.#usesOfTable++;
-    return this.#table ? lookUp(this.#group, this.#table, exponent) : this.#group.power(this.base, exponent);
+    return FixedBase.product([this, exponent]);
   }
-}
 
-function buildTable<E extends Bytes>(group: Group<E>, base: E, width: number): Table {
-  const size = group.definition.structSize;
-  const rowBytes = rowLength(width) * size;
-  const entries = new Uint8Array(rowCount(width) * rowBytes);
-  withHeap((heap) => {
-    const { combine, normalize } = group.operations(heap.mcl);
-    const row = heap.reserve(rowBytes);
-    const last = row + rowBytes - size;
-    heap.memory().set(base, row);
-    for (let offset = 0; offset < entries.length; offset += rowBytes) {
-      for (let entry = row; entry < last; entry += size) combine(entry + size, entry, row);
-      normalize?.(row, row, rowLength(width));
-      entries.set(heap.memory().subarray(row, row + rowBytes), offset);
-      combine(row, last, last);
+  /** The product of each base to its exponent. Bases without a table share one multi-exponentiation. */
+  static product<E extends Bytes>(...terms: [Term<E>, ...Term<E>[]]): E {
+    const group = terms[0][0].#group;
+    const tabled: [Comb, Scalar][] = [];
+    const plain: [E, Scalar][] = [];
+    for (const [fixed, exponent] of terms) {
+      fixed.#usesOfTable++;
+      if (fixed.#table) tabled.push([fixed.#table, exponent]);
+      else plain.push([fixed.base, exponent]);
     }
-  });
-  return { width, entries };
-}
-
-function lookUp<E extends Bytes>(group: Group<E>, { width, entries }: Table, exponent: Scalar): E {
-  const size = group.definition.structSize;
-  const half = rowLength(width);
-  const shift = BigInt(width);
-  const identity = group.identity;
-  return withHeap((heap) => {
-    const { combine, invert } = group.operations(heap.mcl);
-    const out = heap.put([identity]);
-    const entry = heap.reserve(size);
-    const memory = heap.memory();
-    let rest = exponent;
-    for (let row = 0; rest > 0n; row++) {
-      let digit = Number(BigInt.asUintN(width, rest));
-      rest >>= shift;
-      if (digit > half) {
-        digit -= 2 * half;
-        rest += 1n;
-      }
-      if (digit === 0) continue;
-      const offset = (row * half + Math.abs(digit) - 1) * size;
-      memory.set(entries.subarray(offset, offset + size), entry);
-      if (digit < 0) invert(entry, entry);
-      combine(out, out, entry);
-    }
-    return heap.take(out, size) as E;
-  });
+    if (tabled.length > 0) plain.push([combProduct(group, tabled), 1n]);
+    return group.powerProduct(plain);
+  }
 }

@@ -11,6 +11,7 @@ type Binary = (out: Pointer, a: Pointer, b: Pointer) => number;
 /** One group's functions in mcl, under names that all three share. */
 export interface Operations {
   combine: Binary;
+  square: Unary;
   invert: Unary;
   power: Binary;
   powerProduct: (out: Pointer, bases: Pointer, exponents: Pointer, count: number) => number;
@@ -28,6 +29,8 @@ export interface GroupDefinition<E> {
   encodedSize: number;
   /** What one power costs, counted in products with a table entry. Decides when a table pays. */
   powerCost: number;
+  /** What making one table entry costs, in the same unit. On a curve it is also brought to affine form. */
+  entryCost: number;
   operations: (mcl: Mcl) => Operations;
   identity: () => E;
   generator: () => E;

@@ -1,4 +1,14 @@
-export { G1, G2, GT, hashToG1, multiPairing, pairing } from "./bls12-381.ts";
+export {
+  finalExponentiation,
+  G1,
+  G2,
+  GT,
+  hashToG1,
+  type MillerValue,
+  millerLoop,
+  multiPairing,
+  pairing,
+} from "./bls12-381.ts";
 export { FixedBase } from "./fixed-base.ts";
 export type { Group } from "./group.ts";
 export { loadCurve } from "./mcl.ts";

@@ -1,5 +1,3 @@
-import * as wrapper from "mcl-wasm/dist/mcl.js";
-
 export type Bytes = Uint8Array<ArrayBuffer>;
 /** An address in mcl's heap. Valid only inside the `withHeap` call that made it. */
 export type Pointer = number;
@@ -9,8 +7,8 @@ type Curve = "G1" | "G2";
 type Group = Curve | "GT";
 type ExportName =
   | `_mclBn${Group}_${"serialize" | "deserialize" | "isEqual" | "isValid" | "mul"}`
-  | `_mclBn${Curve}_${"add" | "neg" | "mulVec" | "normalizeVec"}`
-  | `_mclBnGT_${"inv" | "pow" | "powVec" | "setInt32"}`
+  | `_mclBn${Curve}_${"add" | "dbl" | "neg" | "mulVec" | "normalizeVec"}`
+  | `_mclBnGT_${"inv" | "sqr" | "pow" | "powVec" | "setInt32"}`
   | `_mclBnFr_${"setBigEndianMod" | "inv" | "serialize"}`
   | `_mclBn_${"millerLoopVec" | "finalExp" | "pairing" | "setETHserialization" | "setMapToMode"}`
   | `_mclBn_verifyOrder${Curve}`
@@ -21,26 +19,38 @@ type ExportName =
 /** The part of mcl's C interface that we call. It is not mcl-wasm's public API, so the version is pinned. */
 export type Mcl = Record<ExportName, Export> & { wasmMemory: WebAssembly.Memory };
 
+interface Wrapper {
+  initializeMcl(curve: number): Promise<void>;
+  mod: Mcl;
+}
+
 const BLS12_381 = 5;
 const MAP_TO_RFC_9380 = 5;
 const SCRATCH_BYTES = 64 * 1024;
 
 let loaded: { mcl: Mcl; scratch: Pointer } | undefined;
 let loading: Promise<void> | undefined;
+let view: Bytes = new Uint8Array();
 
 /** Loads the WebAssembly module, once. Everything else in this package throws until it has resolved. */
 export function loadCurve(): Promise<void> {
   loading ??= (async () => {
-    await wrapper.initializeMcl(BLS12_381);
+    // Imported late, so that a page or a command that needs no pairing never fetches it.
+    const imported = (await import("mcl-wasm/dist/mcl.js")) as unknown as Wrapper & { default?: Wrapper };
     // `mod` is assigned late, and Node copies a CommonJS module's named exports early: read it from the live object.
-    const exported = wrapper as unknown as { mod: Mcl; default?: { mod: Mcl } };
-    const mcl = (exported.default ?? exported).mod;
+    const wrapper = imported.default ?? imported;
+    await wrapper.initializeMcl(BLS12_381);
+    const mcl = wrapper.mod;
     mcl._mclBn_setETHserialization(1);
     mcl._mclBn_setMapToMode(MAP_TO_RFC_9380);
     mcl._mclBn_verifyOrderG1(1);
     mcl._mclBn_verifyOrderG2(1);
     loaded = { mcl, scratch: mcl._malloc(SCRATCH_BYTES) };
-  })();
+  })().catch((error: unknown) => {
+    // The network may be back by the next call.
+    loading = undefined;
+    throw error;
+  });
   return loading;
 }
 
@@ -85,9 +95,10 @@ export class Heap {
     return this.memory().slice(pointer, pointer + size);
   }
 
-  /** A fresh view each time: any allocation can grow the memory and detach the last one. */
+  /** Ask again after any allocation: it can grow the memory, which empties the last view. */
   memory(): Bytes {
-    return new Uint8Array(this.mcl.wasmMemory.buffer);
+    if (view.length === 0) view = new Uint8Array(this.mcl.wasmMemory.buffer);
+    return view;
   }
 
   release(): void {

@@ -13,8 +13,11 @@ function reduce(value: bigint): Scalar {
 
 /** Reads big-endian bytes modulo the order. From 48 uniform bytes or more, the bias is negligible. */
 function fromBytes(bytes: Uint8Array): Scalar {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let value = 0n;
-  for (const byte of bytes) value = (value << 8n) | BigInt(byte);
+  let at = 0;
+  for (; at < bytes.length % 8; at++) value = (value << 8n) | BigInt(view.getUint8(at));
+  for (; at < bytes.length; at += 8) value = (value << 64n) | view.getBigUint64(at);
   return value % ORDER;
 }
 

@@ -1,9 +1,9 @@
 // KeyGen (section 4.1): K = g1^α · H(id)^y · F(u)^t in G1, and K' = g2^t in G2.
 
-import { type Bytes, concat, PolysealError } from "@polyseal/primitives";
+import { type Bytes, Cache, concat, PolysealError, toHex } from "@polyseal/primitives";
 import { G1, G2, GT, multiPairing, pairing, scalar } from "@polyseal/wasm";
 import { checkPublicKey, type PublicKey, readMasterSecret } from "./authority-key.ts";
-import { F, generators, H, type Label } from "./parameters.ts";
+import { F, generators, H, type Label, powerOfF } from "./parameters.ts";
 
 export interface AttributeKey {
   K: G1;
@@ -21,10 +21,15 @@ export function decodeKey(bytes: Bytes): AttributeKey {
   return { K, KPrime };
 }
 
+const decoded = new Cache<AttributeKey>(4096);
+
+/** As `decodeKey`, for a key that the device keeps: the same bytes are checked only once. */
+export const heldKey = (bytes: Bytes): AttributeKey => decoded.obtain(toHex(bytes), () => decodeKey(bytes));
+
 /** Multiplies in F(u)^t and g2^t for a fresh t: the second half of KeyGen, and all of re-randomising. */
 function blind({ K, KPrime }: AttributeKey, u: Label): AttributeKey {
   const t = scalar.random();
-  return { K: G1.product([K, G1.power(F(u), t)]), KPrime: G2.product([KPrime, generators().g2.power(t)]) };
+  return { K: G1.product([K, powerOfF(u, t)]), KPrime: G2.product([KPrime, generators().g2.power(t)]) };
 }
 
 /** One key for each label. The labels must carry the id of this secret's public key. */

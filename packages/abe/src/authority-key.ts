@@ -36,7 +36,7 @@ export function publicKeyOf(secret: Bytes, signingKey: Bytes): PublicKey {
   return { signingKey, E: GT.encode(GT.power(GT.generator, alpha)), Y: G2.encode(G2.power(G2.generator, y)) };
 }
 
-// With its widest tables a key takes 3.4 MiB.
+// With its largest tables, which take thousands of rows to earn, a key takes 6.8 MiB.
 const checked = new Cache<CheckedKey>(16);
 
 /** Fails with `bad-key` unless E and Y are in their subgroups and neither is the identity. */

@@ -1,22 +1,31 @@
 import { type Bytes, Cache, digest, toHex } from "@polyseal/primitives";
-import { type Encapsulation, hashContext, type KeyHolder, openCapsule, sealCapsule } from "./capsule.ts";
+import { type Encapsulation, hashContext, type KeyHolder, openSpread, sealSpread } from "./capsule.ts";
 import type { Context } from "./scheme.ts";
+
+/** Waits for any earlier try at the same thing, and works only if that gave nothing. A failure is not remembered. */
+function once<T>(cache: Cache<Promise<T | undefined>>, name: string, work: () => Promise<T>): Promise<T> {
+  const result = (cache.get(name) ?? Promise.resolve(undefined)).then((earlier) => earlier ?? work());
+  cache.set(
+    name,
+    result.catch(() => undefined),
+  );
+  return result;
+}
 
 /** One device's capsules, in memory only, so that many files under one policy cost one pairing computation each way. */
 export class Capsules {
   // Kept apart on purpose. Whoever made a capsule knows its secret, so a device must seal only with its own.
-  readonly #made = new Cache<Encapsulation>(32);
-  readonly #opened = new Cache<Bytes>(4096);
+  readonly #made = new Cache<Promise<Encapsulation | undefined>>(32);
+  readonly #opened = new Cache<Promise<Bytes | undefined>>(4096);
 
-  seal(context: Context): Encapsulation {
-    return this.#made.obtain(toHex(hashContext(context)), () => sealCapsule(context));
+  /** As `sealCapsule`. */
+  seal(context: Context): Promise<Encapsulation> {
+    return once(this.#made, toHex(hashContext(context)), () => sealSpread(context));
   }
 
   /** As `openCapsule`. */
   async open(context: Context, capsule: Bytes, holder: KeyHolder): Promise<Bytes | undefined> {
     const name = toHex(hashContext(context)) + toHex(await digest(capsule));
-    const secret = this.#opened.get(name) ?? openCapsule(context, capsule, holder);
-    if (secret) this.#opened.set(name, secret);
-    return secret;
+    return once(this.#opened, name, () => openSpread(context, capsule, holder));
   }
 }

@@ -128,11 +128,13 @@ test.each([
 });
 
 describe("a device's capsules", () => {
-  test("are reused for one context, and never for another epoch", () => {
+  test("are reused for one context, and never for another epoch", async () => {
     const capsules = new Capsules();
-    const first = capsules.seal({ tree: row("a"), keys: [hospital.key] });
-    expect(capsules.seal({ tree: row("a"), keys: [hospital.key] })).toBe(first);
-    expect(capsules.seal({ tree: row("a", 0, 1), keys: [hospital.key] }).secret).not.toEqual(first.secret);
+    const seal = (epoch) => capsules.seal({ tree: row("a", 0, epoch), keys: [hospital.key] });
+    const [first, meanwhile] = await Promise.all([seal(0), seal(0)]);
+    expect(meanwhile).toBe(first);
+    expect(await seal(0)).toBe(first);
+    expect((await seal(1)).secret).not.toEqual(first.secret);
   });
 
   test("are opened once, and one that was opened is never sealed with", async () => {
@@ -144,6 +146,6 @@ describe("a device's capsules", () => {
     expect(
       await capsules.open({ ...context, keys: context.keys.toReversed() }, sealed.capsule, noKeys),
     ).toBeUndefined();
-    expect(capsules.seal(context).secret).not.toEqual(sealed.secret);
+    expect((await capsules.seal(context)).secret).not.toEqual(sealed.secret);
   });
 });

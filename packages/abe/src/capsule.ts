@@ -9,19 +9,18 @@ import {
   equalBytes,
   hash,
   leaves,
-  PolysealError,
   present,
   randomBytes,
 } from "@polyseal/primitives";
-import { G1, G2, GT, scalar } from "@polyseal/wasm";
-import { decodeKey } from "./attribute-key.ts";
-import { keyIdOf } from "./authority-key.ts";
+import { GT, scalar } from "@polyseal/wasm";
+import { checkPublicKey, keyIdOf } from "./authority-key.ts";
+import { openRows, ROW_SIZE, type RowInUse, refuse, type SealedRow, sealRows } from "./capsule-rows.ts";
 import type { Label } from "./parameters.ts";
-import { type CiphertextRow, type Context, decrypt, encrypt } from "./scheme.ts";
+import { blindingOf, type Context, combine, type Part, plan, type RowPlan } from "./scheme.ts";
 import { type Coins, recombination } from "./sharing.ts";
+import { spread } from "./spread.ts";
 
 const SEED_SIZE = 32;
-const ROW_SIZE = GT.encodedSize + 2 * G2.encodedSize + G1.encodedSize;
 
 export interface Encapsulation {
   /** The masked seed, then C1, C2, C3 and C4 of each row. */
@@ -48,62 +47,80 @@ function mask(seed: Bytes, blinding: GT): Bytes {
   return hash("capsule/mask", GT.encode(blinding)).map((byte, i) => byte ^ present(seed[i]));
 }
 
-function sealWithSeed(context: Context, seed: Bytes): Encapsulation {
+/** A seal up to its rows, and the way to finish it once they are made, here or on other threads. */
+function beginSeal(context: Context, seed: Bytes): { rows: RowPlan[]; finish(made: SealedRow[]): Encapsulation } {
   const contextHash = hashContext(context);
   const coins = (use: string): Coins => {
     const next = byteStream("capsule/coins", seed, contextHash, use);
     return () => scalar.fromBytes(next(48));
   };
-  const { blinding, rows } = encrypt(context, {
-    z: coins("z"),
-    lambda: coins("lambda"),
-    omega: coins("omega"),
-    t: coins("t"),
-  });
-  const encoded = rows.flatMap(({ C1, C2, C3, C4 }) => [GT.encode(C1), G2.encode(C2), G2.encode(C3), G1.encode(C4)]);
+  const { z, rows } = plan(context, { z: coins("z"), lambda: coins("lambda"), omega: coins("omega"), t: coins("t") });
+  // Grouped by key, so that each thread needs the tables of few authorities. A key is checked when its rows are made.
+  const groups = [...new Set(context.keys)].map((key) => ({ key, rows: rows.filter((row) => row.key === key) }));
+  for (const group of groups) if (group.rows.length === 0) checkPublicKey(group.key);
   return {
-    capsule: concat([mask(seed, blinding), ...encoded]),
-    secret: deriveKey(seed, "capsule/secret", contextHash),
+    rows: groups.flatMap((group) => group.rows),
+    finish: (made) => ({
+      capsule: concat([mask(seed, blindingOf(z)), ...made.toSorted((a, b) => a.x - b.x).map(({ bytes }) => bytes)]),
+      secret: deriveKey(seed, "capsule/secret", contextHash),
+    }),
   };
+}
+
+function sealWithSeed(context: Context, seed: Bytes): Encapsulation {
+  const { rows, finish } = beginSeal(context, seed);
+  return finish(
+    sealRows(
+      rows,
+      rows.map(({ key }) => key),
+    ),
+  );
+}
+
+async function spreadWithSeed(context: Context, seed: Bytes): Promise<Encapsulation> {
+  const { rows, finish } = beginSeal(context, seed);
+  return finish((await spread("seal", rows, (slice, coming) => [slice, coming.map(({ key }) => key)])).flat());
 }
 
 /** Fails with `bad-key` if a public key is not valid. */
-export function sealCapsule(context: Context): Encapsulation {
-  return sealWithSeed(context, randomBytes(SEED_SIZE));
-}
+export const sealCapsule = (context: Context): Encapsulation => sealWithSeed(context, randomBytes(SEED_SIZE));
 
-/** One error for every cause, so that a failure tells whoever made the capsule nothing. */
-function refuse(): never {
-  throw new PolysealError("bad-capsule", "The file's lock does not open with these keys: it is damaged or forged.");
-}
+/** As `sealCapsule`, in slices that any workers share. */
+export const sealSpread = (context: Context): Promise<Encapsulation> => spreadWithSeed(context, randomBytes(SEED_SIZE));
 
 /** Only the rows in use are parsed. The second seal vouches for every byte, of these and of the rest. */
-function readRow(capsule: Bytes, x: number): CiphertextRow {
-  let offset = SEED_SIZE + x * ROW_SIZE;
-  const next = (size: number): Bytes => {
-    offset += size;
-    return capsule.subarray(offset - size, offset);
-  };
-  return {
-    C1: GT.decodeUnchecked(next(GT.encodedSize)) ?? refuse(),
-    C2: G2.decodeUnchecked(next(G2.encodedSize)) ?? refuse(),
-    C3: G2.decodeUnchecked(next(G2.encodedSize)) ?? refuse(),
-    C4: G1.decodeUnchecked(next(G1.encodedSize)) ?? refuse(),
-  };
+function rowsInUse(context: Context, capsule: Bytes, holder: KeyHolder): RowInUse[] | undefined {
+  const keys = labelsOf(context).map((label) => holder.keyFor(label));
+  if (capsule.length !== SEED_SIZE + keys.length * ROW_SIZE) refuse();
+  return recombination(context.tree, (_, x) => keys[x] !== undefined)?.map(({ row, c }) => ({
+    // Copies, since a view would take its whole buffer along to a worker.
+    bytes: Uint8Array.from(capsule.subarray(SEED_SIZE + row * ROW_SIZE, SEED_SIZE + (row + 1) * ROW_SIZE)),
+    key: Uint8Array.from(present(keys[row])),
+    c,
+  }));
 }
+
+const seedOf = (capsule: Bytes, id: string, parts: Part[]): Bytes =>
+  mask(capsule.subarray(0, SEED_SIZE), combine(id, parts));
+
+const confirmed = (capsule: Bytes, again: Encapsulation): Bytes =>
+  equalBytes(again.capsule, capsule) ? again.secret : refuse();
 
 /**
  * Recovers the seed, seals again and compares every byte. Gives undefined if the holder has too few keys to try.
  * Fails with `bad-capsule` if the capsule is not an honest one, or the keys are not what they claim to be.
  */
 export function openCapsule(context: Context, capsule: Bytes, holder: KeyHolder): Bytes | undefined {
-  const keys = labelsOf(context).map((label) => holder.keyFor(label));
-  if (capsule.length !== SEED_SIZE + keys.length * ROW_SIZE) refuse();
-  const weights = recombination(context.tree, (_, x) => keys[x] !== undefined);
-  if (!weights) return undefined;
+  const rows = rowsInUse(context, capsule, holder);
+  if (!rows) return undefined;
+  const seed = seedOf(capsule, holder.id, [openRows(rows)]);
+  return confirmed(capsule, sealWithSeed(context, seed));
+}
 
-  const shares = weights.map(({ row, c }) => ({ row: readRow(capsule, row), key: decodeKey(present(keys[row])), c }));
-  const seed = mask(capsule.subarray(0, SEED_SIZE), decrypt(holder.id, shares));
-  const again = sealWithSeed(context, seed);
-  return equalBytes(again.capsule, capsule) ? again.secret : refuse();
+/** As `openCapsule`, in slices that any workers share. */
+export async function openSpread(context: Context, capsule: Bytes, holder: KeyHolder): Promise<Bytes | undefined> {
+  const rows = rowsInUse(context, capsule, holder);
+  if (!rows) return undefined;
+  const seed = seedOf(capsule, holder.id, await spread("open", rows, (slice) => [slice]));
+  return confirmed(capsule, await spreadWithSeed(context, seed));
 }

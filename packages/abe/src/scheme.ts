@@ -1,10 +1,20 @@
 // Encrypt, Decrypt and Re-Randomizing (section 4.1). These resist only a passive attacker: files use capsule.ts.
 
 import { leaves, present, type Tree } from "@polyseal/primitives";
-import { G1, G2, GT, multiPairing, type Scalar, scalar } from "@polyseal/wasm";
+import {
+  FixedBase,
+  finalExponentiation,
+  G1,
+  G2,
+  GT,
+  type MillerValue,
+  millerLoop,
+  type Scalar,
+  scalar,
+} from "@polyseal/wasm";
 import type { AttributeKey } from "./attribute-key.ts";
 import { checkPublicKey, type PublicKey } from "./authority-key.ts";
-import { F, generators, H } from "./parameters.ts";
+import { generators, H, powerOfF } from "./parameters.ts";
 import { type Coins, share } from "./sharing.ts";
 
 /** A leaf of the access tree. `key` is the paper's ρ(x), as an index into the context's keys. */
@@ -37,34 +47,67 @@ export const FRESH_COINS: CoinSources = {
   t: scalar.random,
 };
 
-/** Gives the rows, and e(g1, g2)^z, by which the paper multiplies its message to make C0. */
-export function encrypt({ tree, keys }: Context, coins: CoinSources): { blinding: GT; rows: CiphertextRow[] } {
-  const { g2, gT } = generators();
-  const rows = leaves(tree);
-  const authorities = keys.map(checkPublicKey);
-  gT.expect(rows.length + 1);
-  g2.expect(2 * rows.length);
-  authorities.forEach(({ E, Y }, key) => {
-    const uses = rows.filter((row) => row.key === key).length;
-    E.expect(uses);
-    Y.expect(uses);
-  });
+/** All that row x is made from, so that any thread can make it. */
+export interface RowPlan {
+  x: number;
+  key: PublicKey;
+  token: string;
+  epoch: number;
+  lambda: Scalar;
+  omega: Scalar;
+  t: Scalar;
+}
 
+/** Draws every coin. λ shares z, and ω shares 0. */
+export function plan({ tree, keys }: Context, coins: CoinSources): { z: Scalar; rows: RowPlan[] } {
   const z = coins.z();
   const lambda = share(tree, z, coins.lambda);
   const omega = share(tree, 0n, coins.omega);
+  const rows = leaves(tree).map(({ key, token, epoch }, x) => ({
+    x,
+    key: present(keys[key]),
+    token,
+    epoch,
+    lambda: present(lambda[x]),
+    omega: present(omega[x]),
+    t: coins.t(),
+  }));
+  return { z, rows };
+}
+
+/** `coming` has the key of each row that this thread expects to make, these included, and sizes the tables. */
+export function encryptRows(rows: readonly RowPlan[], coming: readonly PublicKey[]): CiphertextRow[] {
+  const { g2, gT } = generators();
+  const authorities = new Map([...new Set(rows.map(({ key }) => key))].map((key) => [key, checkPublicKey(key)]));
+  gT.expect(coming.length);
+  g2.expect(2 * coming.length);
+  for (const [key, { E, Y }] of authorities) {
+    const uses = coming.filter((other) => other === key).length;
+    E.expect(uses);
+    Y.expect(uses);
+  }
+  return rows.map(({ key, token, epoch, lambda, omega, t }) => {
+    const { id, E, Y } = present(authorities.get(key));
+    return {
+      C1: FixedBase.product([gT, lambda], [E, t]),
+      C2: G2.invert(g2.power(t)),
+      C3: FixedBase.product([Y, t], [g2, omega]),
+      C4: powerOfF({ keyId: id, token, epoch }, t),
+    };
+  });
+}
+
+/** e(g1, g2)^z, by which the paper multiplies its message to make C0. */
+export const blindingOf = (z: Scalar): GT => generators().gT.power(z);
+
+export function encrypt(context: Context, coins: CoinSources): { blinding: GT; rows: CiphertextRow[] } {
+  const { z, rows } = plan(context, coins);
   return {
-    blinding: gT.power(z),
-    rows: rows.map(({ key, token, epoch }, x) => {
-      const { id, E, Y } = present(authorities[key]);
-      const t = coins.t();
-      return {
-        C1: GT.product([gT.power(present(lambda[x])), E.power(t)]),
-        C2: G2.invert(g2.power(t)),
-        C3: G2.product([Y.power(t), g2.power(present(omega[x]))]),
-        C4: G1.power(F({ keyId: id, token, epoch }), t),
-      };
-    }),
+    rows: encryptRows(
+      rows,
+      rows.map(({ key }) => key),
+    ),
+    blinding: blindingOf(z),
   };
 }
 
@@ -75,18 +118,36 @@ export interface Share {
   c: Scalar;
 }
 
-/**
- * ∏ (C1 · e(K, C2) · e(H(id), C3) · e(C4, K'))^c, which is e(g1, g2)^z when the keys are right and all one person's.
- * Each c moves into G1, where powers are cheapest, and the pairings with H(id) merge into one.
- */
-export function decrypt(id: string, shares: readonly Share[]): GT {
-  const pairs = shares.flatMap(({ row, key, c }): [G1, G2][] => [
-    [G1.power(key.K, c), row.C2],
-    [G1.power(row.C4, c), key.KPrime],
-  ]);
-  pairs.push([H(id), G2.powerProduct(shares.map(({ row, c }) => [row.C3, c]))]);
-  return GT.product([GT.powerProduct(shares.map(({ row, c }) => [row.C1, c])), multiPairing(pairs)]);
+/** What some of the rows give: ∏ C1^c, ∏ C3^c, and ∏ (e(K, C2) · e(C4, K'))^c before its final exponentiation. */
+export interface Part {
+  C1: GT;
+  C3: G2;
+  pairings: MillerValue;
 }
+
+/** Each c moves into G1, where powers are cheapest. */
+export function decryptRows(shares: readonly Share[]): Part {
+  return {
+    C1: GT.powerProduct(shares.map(({ row, c }) => [row.C1, c])),
+    C3: G2.powerProduct(shares.map(({ row, c }) => [row.C3, c])),
+    pairings: millerLoop(
+      shares.flatMap(({ row, key, c }): [G1, G2][] => [
+        [G1.power(key.K, c), row.C2],
+        [G1.power(row.C4, c), key.KPrime],
+      ]),
+    ),
+  };
+}
+
+/** The pairings with H(id) merge into one, and all share one final exponentiation. */
+export function combine(id: string, parts: readonly Part[]): GT {
+  const personal = millerLoop([[H(id), G2.product(parts.map(({ C3 }) => C3))]]);
+  const pairings = finalExponentiation([personal, ...parts.map((part) => part.pairings)]);
+  return GT.product([pairings, ...parts.map(({ C1 }) => C1)]);
+}
+
+/** ∏ (C1 · e(K, C2) · e(H(id), C3) · e(C4, K'))^c, which is e(g1, g2)^z when the keys are right and all one person's. */
+export const decrypt = (id: string, shares: readonly Share[]): GT => combine(id, [decryptRows(shares)]);
 
 /** The paper's own ciphertext of a message in GT. */
 export interface Ciphertext {

@@ -19,9 +19,12 @@ export function share<Leaf extends object>(node: Tree<Leaf>, secret: Scalar, coi
   return node.children.flatMap((child, i) => share(child, present(parts[i]), coins));
 }
 
+/** Points are small, so a product of them grows slowly, and reducing at every step would be most of the work. */
+const nowAndThen = (value: bigint, step: number): bigint => (step % 16 === 0 ? value % ORDER : value);
+
 /** constant + c1·x + c2·x² + …. With no coefficients, as at `or`, it is a copy. */
 function polynomial(constant: Scalar, coefficients: Scalar[], x: Scalar): Scalar {
-  return (constant + coefficients.reduceRight((sum, c) => ((sum + c) * x) % ORDER, 0n)) % ORDER;
+  return (constant + coefficients.reduceRight((sum, c, i) => nowAndThen((sum + c) * x, i), 0n)) % ORDER;
 }
 
 /** Row x, and the constant c_x by which its share counts towards the secret. */
@@ -60,10 +63,10 @@ export function recombination<Leaf extends object>(
 
 function lagrangeAtZero(x: Scalar, points: Scalar[]): Scalar {
   let [numerator, denominator] = [1n, 1n];
-  for (const other of points) {
-    if (other === x) continue;
-    numerator = (numerator * other) % ORDER;
-    denominator = (denominator * (other - x)) % ORDER;
-  }
+  points.forEach((other, i) => {
+    if (other === x) return;
+    numerator = nowAndThen(numerator * other, i);
+    denominator = nowAndThen(denominator * (other - x), i);
+  });
   return (numerator * scalar.invert(scalar.reduce(denominator))) % ORDER;
 }

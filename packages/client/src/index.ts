@@ -1,3 +1,4 @@
+export { serveCapsules } from "@polyseal/abe";
 export { checkFileSize, type Metadata, piecesOf, type Source, sourceOf } from "@polyseal/envelope";
 export {
   type Bytes,

@@ -1,2 +1,3 @@
 export { fileSource } from "./file-source.ts";
+export { spreadCapsules } from "./node-workers.ts";
 export { defaultProfileDir, FileProfile } from "./profile/node-store.ts";

@@ -50,7 +50,7 @@ function unwrapped(fileKey: Bytes | undefined): Bytes {
 
 export async function wrapToPolicy(fileKey: Bytes, salt: Bytes, access: Access, capsules: Capsules): Promise<Stanza> {
   await loadCurve();
-  const { capsule, secret } = capsules.seal(contextOf(access));
+  const { capsule, secret } = await capsules.seal(contextOf(access));
   return { kind: "policy", body: concat([capsule, await encryptOnce(wrappingKey(secret, salt), fileKey)]) };
 }
 
