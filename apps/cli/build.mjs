@@ -5,7 +5,7 @@ import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: ["src/main.ts"],
+  entryPoints: ["src/main.ts", "src/capsule-worker.ts"],
   outdir: "dist",
   bundle: true,
   // The servers load only when one of their commands runs.

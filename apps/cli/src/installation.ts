@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 const inDist = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 export const PROGRAM = inDist("./main.js");
+export const CAPSULE_WORKER = inDist("./capsule-worker.js");
 export const WEB_APP = inDist("./web/app");
 /** A separate build, so that a normal server has none of the demo's code to serve. */
 export const DEMO_WEB_APP = inDist("./web/demo");

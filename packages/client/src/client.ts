@@ -20,6 +20,7 @@ import { type Profile, summarise } from "./profile/summary.ts";
 import { analysePolicy, type PolicyAnalysis } from "./sealing/analysis.ts";
 import type { PolicyOptions } from "./sealing/audience.ts";
 import { type Inspection, inspect, type Opened, open, seal } from "./sealing/local.ts";
+import { prepare } from "./sealing/prepare.ts";
 import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
 import { callAt } from "./trust/membership.ts";
 import { trust } from "./trust/pins.ts";
@@ -83,6 +84,11 @@ export class Polyseal {
   /** Checks policy text against each catalogue that the device has, and says what it allows. */
   analysePolicy(text: string, options: Pick<PolicyOptions, "allowUnknown"> = {}): Promise<PolicyAnalysis> {
     return analysePolicy(this.#device, text, options);
+  }
+
+  /** Does a policy's cryptography ahead of time, so that the next seal under it need not wait. It asks no server. */
+  prepare(text: string, options: Pick<PolicyOptions, "allowUnknown"> = {}): Promise<void> {
+    return prepare(this.#device, text, options);
   }
 
   /** Gives a `.pseal` file. It needs no storage, and no enrolment: the sender is then unverified. */

@@ -3,6 +3,7 @@ import { type Catalogues, parse, print, type ResolvedPolicy, resolve } from "@po
 import { useMemo, useState } from "react";
 import { useProfile, useSync } from "../app/queries.ts";
 import { type DraftGroup, draftOf, newGroup, termsOf, unfinished } from "./draft.ts";
+import { usePrepared } from "./use-prepared.ts";
 
 /** One policy in its two forms. The text is what gets sealed, and each form follows the other. */
 export interface PolicyState {
@@ -48,6 +49,7 @@ export function usePolicy(initial: string): PolicyState {
       return { error: toPolysealError(error) };
     }
   }, [forms, catalogues, allowUnknown]);
+  usePrepared(outcome.resolved && forms.text, allowUnknown);
 
   return {
     ...forms,

@@ -77,6 +77,10 @@ export class Vault {
     await this.#client.join(link, { confirmed });
   }
 
+  prepare(policy: string, allowUnknown: boolean): Promise<void> {
+    return this.#client.prepare(policy, { allowUnknown });
+  }
+
   requestAttribute(authority: string, name: string, reason: string): Promise<void> {
     return this.#client.requestAttribute(authority, name, reason);
   }

@@ -1,0 +1,3 @@
+import { serveCapsules } from "@polyseal/client";
+
+await serveCapsules(self);
