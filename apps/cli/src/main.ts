@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addAuthorityCommands } from "./authority/commands.ts";
+import { addDeviceCommands } from "./client/devices.ts";
 import { addDriveCommands } from "./client/drive.ts";
 import { addIdentityCommands } from "./client/identity.ts";
 import { addPolicyCommand } from "./client/policy.ts";
@@ -28,6 +29,7 @@ const program = new Command("polyseal")
 
 program.commandsGroup("Your device:");
 addIdentityCommands(program, terminal);
+addDeviceCommands(program, terminal);
 program.commandsGroup("Files:");
 addPolicyCommand(program, terminal);
 addSealingCommands(program, terminal);

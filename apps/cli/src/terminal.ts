@@ -85,6 +85,18 @@ export class Terminal {
     });
   }
 
+  /** The first line of standard input, for a script's answer to what a terminal would be asked. */
+  async inputLine(): Promise<string> {
+    const lines = createInterface({ input: process.stdin });
+    try {
+      for await (const line of lines) return line;
+      return "";
+    } finally {
+      lines.close();
+      process.stdin.destroy();
+    }
+  }
+
   /** False at once if there is no terminal to ask on. */
   async confirm(question: string): Promise<boolean> {
     if (!this.canAsk) return false;

@@ -57,7 +57,7 @@ test("an older revision is refused after a newer, and a later version starts its
 });
 
 test("a keyring from a newer release is refused, and left as it is", async () => {
-  const [store, newer] = [profile(), encode([2, { anything: 1 }])];
+  const [store, newer] = [profile(), encode([3, { anything: 1 }])];
   await store.update("keyring", () => newer);
   await expect(new Polyseal(store).sync()).rejects.toMatchObject({ code: "newer-release" });
   expect([...(await store.read("keyring"))]).toEqual([...newer]);

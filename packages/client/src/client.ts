@@ -11,6 +11,7 @@ import {
   type Route,
 } from "@polyseal/protocol";
 import { type ClientOptions, Device } from "./device.ts";
+import { Devices } from "./devices/devices.ts";
 import { type FolderContents, folderContents, get, type StoredEntry } from "./drive/download.ts";
 import { type Listing, list, unreadableOf } from "./drive/list.ts";
 import { type Outgoing, type PutOptions, put, type Stored } from "./drive/put.ts";
@@ -38,10 +39,13 @@ export interface TrustOptions {
 
 /** One device. Every method fails with a `PolysealError`, whose code says why. */
 export class Polyseal {
+  /** This person's devices and personal key. */
+  readonly devices: Devices;
   readonly #device: Device;
 
   constructor(store: ProfileStore, options: ClientOptions = {}) {
     this.#device = new Device(store, options);
+    this.devices = new Devices(this.#device);
   }
 
   /** What the device last heard. It asks no server. */

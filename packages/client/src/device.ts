@@ -1,9 +1,10 @@
 import { Capsules } from "@polyseal/abe";
 import type { Reader, Writer } from "@polyseal/envelope";
-import { type Bytes, Cache, importKeyPair, present, type ReceivingKey, toHex } from "@polyseal/primitives";
-import { call, challengeRoute, signInStatement } from "@polyseal/protocol";
+import { type Bytes, Cache, equalBytes, importKeyPair, present, type ReceivingKey, toHex } from "@polyseal/primitives";
+import { call, challengeRoute, deviceIdOf, signInStatement } from "@polyseal/protocol";
 import { AttributeKeys } from "./profile/attribute-keys.ts";
-import { emptyKeyring, Keyring, type KeyringData, keyringSchema } from "./profile/keyring.ts";
+import { emptyKeyring, KEYRING, KEYRING_VERSION, Keyring, type KeyringData, keyringSchema } from "./profile/keyring.ts";
+import { afterRemovals, currentKey, KEY_REPLACED, withCurrentKey } from "./profile/personal-key.ts";
 import { ProfileRecord } from "./profile/record.ts";
 import type { DeviceKeys, ProfileStore } from "./profile/store.ts";
 
@@ -22,13 +23,13 @@ export class Device {
   readonly warn: (message: string) => void;
   readonly now: () => number;
   readonly attributeKeys: AttributeKeys;
-  readonly capsules = new Capsules();
+  capsules = new Capsules();
   /** Bearer tokens, by the server's origin. `basis` is what the sign-in rested on. */
   readonly sessions = new Map<string, { basis: string; token: Promise<string> }>();
   readonly #record: ProfileRecord<KeyringData>;
-  readonly #personalKeys = new Cache<Promise<ReceivingKey>>(64);
+  #personalKeys = new Cache<Promise<ReceivingKey>>(64);
   #keyring: Keyring | undefined;
-  #keys: { of: string; keys: Promise<DeviceKeys> } | undefined;
+  #keys: Promise<DeviceKeys> | undefined;
 
   constructor(store: ProfileStore, options: ClientOptions) {
     this.store = store;
@@ -36,7 +37,7 @@ export class Device {
     this.warn = options.onWarning ?? (() => undefined);
     this.now = options.now ?? Date.now;
     this.attributeKeys = new AttributeKeys(store);
-    this.#record = new ProfileRecord(store, "keyring", keyringSchema);
+    this.#record = new ProfileRecord(store, KEYRING, keyringSchema, KEYRING_VERSION);
   }
 
   /** Read afresh each time: another tab or command may have changed it. */
@@ -49,13 +50,28 @@ export class Device {
   }
 
   async keys(): Promise<DeviceKeys> {
-    // A browser can clear its storage under an open page. The new keyring then comes with new device keys.
-    const of = toHex(present((await this.keyring()).data.personalKeys.at(-1)));
-    if (this.#keys?.of !== of) {
-      this.#keys = { of, keys: this.store.deviceKeys() };
-      this.sessions.clear();
-    }
-    return this.#keys.keys;
+    await this.keyring();
+    this.#keys ??= this.store.deviceKeys();
+    return this.#keys;
+  }
+
+  async id(): Promise<string> {
+    return deviceIdOf((await this.keys()).signing.publicBytes);
+  }
+
+  /** Replaces the personal key if a removed device may have it. It asks no server. `removed` adds to what they have said. */
+  async guardPersonalKey(removed: readonly string[] = []): Promise<Keyring> {
+    const [keyring, self] = [await this.keyring(), await this.id()];
+    if (afterRemovals(keyring, self, removed) === keyring.data) return keyring;
+    const next = await this.updateKeyring((current) => afterRemovals(current, self, removed));
+    if (currentKey(next.data) && keyring.data.custody.state === "shared") this.warn(KEY_REPLACED);
+    return next;
+  }
+
+  /** The secret that new files are wrapped to. The first is made when it is first needed. */
+  async personalSecret(): Promise<Bytes> {
+    const known = currentKey((await this.guardPersonalKey()).data);
+    return known ?? present(currentKey((await this.updateKeyring(({ data }) => withCurrentKey(data))).data));
   }
 
   /** A fresh challenge from the server at `origin`, signed. */
@@ -80,7 +96,7 @@ export class Device {
     return {
       signingKey: (await this.keys()).signing,
       certificate: keyring.pin(keyring.data.account?.home)?.membership?.certificate ?? null,
-      personalKey: (await this.#personalKey(present(keyring.data.personalKeys[0]))).publicBytes,
+      personalKey: (await this.#personalKey(await this.personalSecret())).publicBytes,
       capsules: this.capsules,
     };
   }
@@ -99,6 +115,13 @@ export class Device {
   }
 
   #view(data: KeyringData): Keyring {
+    // The profile can be erased under an open page, by another tab or by the browser. Nothing of the old may linger.
+    if (this.#keyring && !equalBytes(this.#keyring.data.nonce, data.nonce)) {
+      this.#keys = undefined;
+      this.#personalKeys = new Cache(64);
+      this.capsules = new Capsules();
+      this.sessions.clear();
+    }
     if (this.#keyring?.data !== data) this.#keyring = new Keyring(data);
     return this.#keyring;
   }

@@ -29,6 +29,9 @@ export {
 } from "@polyseal/protocol";
 export { Polyseal, type SyncProblem, type TrustOptions } from "./client.ts";
 export type { ClientOptions } from "./device.ts";
+export type { Devices } from "./devices/devices.ts";
+export type { Comparison, Linked, Linking } from "./devices/link.ts";
+export { parseRecoveryCode, printRecoveryCode } from "./devices/recovery.ts";
 export type { FolderContents, ReadOptions, StoredEntry } from "./drive/download.ts";
 export type { Entry, Unreadable } from "./drive/entries.ts";
 export type { ListedEntry, Listing } from "./drive/list.ts";

@@ -1,4 +1,4 @@
-import { base64urlnopad, hex } from "@scure/base";
+import { base32crockford, base64urlnopad, hex } from "@scure/base";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -13,6 +13,18 @@ export const toBase64Url = (bytes: Uint8Array): string => base64urlnopad.encode(
 export function fromBase64Url(text: string): Bytes | undefined {
   try {
     return base64urlnopad.decode(text) as Bytes;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Crockford's base 32, for what people copy by hand. */
+export const toBase32 = (bytes: Uint8Array): string => base32crockford.encode(bytes);
+
+/** Takes either letter case, and reads O as 0, and I and L as 1. Undefined if the text is not base 32. */
+export function fromBase32(text: string): Bytes | undefined {
+  try {
+    return base32crockford.decode(text) as Bytes;
   } catch {
     return undefined;
   }

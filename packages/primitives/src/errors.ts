@@ -19,6 +19,7 @@ const KINDS = {
   suspended: "no-access",
   "not-admin": "no-access",
   "device-refused": "no-access",
+  "login-required": "no-access",
   "credential-refused": "no-access",
 
   "not-a-sealed-file": "damaged",
@@ -50,6 +51,9 @@ const KINDS = {
   "invitation-unknown": "other",
   "invitation-spent": "other",
   "invitation-expired": "other",
+  "link-cancelled": "other",
+  "link-refused": "other",
+  "login-failed": "other",
   "sign-in-failed": "other",
   "sign-in-required": "other",
   "authority-changed": "other",

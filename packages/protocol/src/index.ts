@@ -3,6 +3,7 @@ export * from "./address.ts";
 export * from "./admin-routes.ts";
 export * from "./credentials.ts";
 export * from "./descriptor.ts";
+export * from "./device-routes.ts";
 export * from "./header.ts";
 export * from "./http.ts";
 export * from "./ids.ts";

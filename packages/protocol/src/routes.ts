@@ -49,7 +49,13 @@ export const challengeRoute = route("POST", "/v1/challenges", nothing, z.object(
 export const MAX_KEYS_PER_REQUEST = 128;
 
 export const grantSchema = z.object({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() });
-export const deviceSchema = z.object({ id: idSchema, label: z.string(), enrolled: timeSchema });
+/** A device that has signed out stays listed, and can be removed: a thief could have signed it out, and kept its keys. */
+export const deviceSchema = z.object({
+  id: idSchema,
+  label: z.string(),
+  enrolled: timeSchema,
+  signedOut: timeSchema.nullable().default(null),
+});
 
 export const authorityRoutes = {
   /** With `after`, the answer is null unless the serial is higher. */
@@ -59,11 +65,11 @@ export const authorityRoutes = {
     z.object({ after: countParameter.optional() }),
     z.object({ descriptor: bytesField.nullable() }),
   ),
-  /** Shows whom an invitation is for, without spending it. */
+  /** Shows whom an invitation is for, without spending it. One that `device` has spent still shows, for a retry. */
   previewInvitation: route(
     "POST",
     "/v1/invitations/preview",
-    z.object({ secret: bytesField }),
+    z.object({ secret: bytesField, device: idSchema.optional() }),
     z.object({ id: globalIdSchema }),
   ),
   enrol: route("POST", "/v1/devices", z.object({ enrolment: bytesField }), z.object({ certificate: bytesField })),
@@ -77,6 +83,11 @@ export const authorityRoutes = {
       attributes: listSchema(grantSchema),
       devices: listSchema(deviceSchema),
       admin: z.boolean(),
+      /** The person's removed devices. */
+      removed: listSchema(idSchema).default([]),
+      /** The key replacements that wait for this device, and the ids of the key histories that it has left here. */
+      replacements: listSchema(bytesField).default([]),
+      histories: listSchema(idSchema).default([]),
     }),
   ),
   /** Asks the admins for an attribute. */

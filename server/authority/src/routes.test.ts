@@ -4,6 +4,7 @@ import {
   authorityRoutes,
   call,
   challengeRoute,
+  deviceRoutes,
   parseInvitationLink,
   printAddress,
 } from "@polyseal/protocol";
@@ -27,6 +28,7 @@ const CALLERS = ["nobody", "member", "suspended", "removed", "partner's admin", 
 // The suspended person and the removed device are admins too, so it is those checks that stop them.
 const ADMINS_ONLY = [401, 403, 403, 403, 403, 200];
 const MEMBERS = [401, 200, 403, 403, 200, 200];
+const MEMBERS_FIND_NOTHING = [401, 404, 403, 403, 404, 404];
 const everyone = (status) => CALLERS.map(() => status);
 
 async function setUp() {
@@ -60,6 +62,7 @@ test("every route, called as each kind of caller", async () => {
   const spare = await enrolled(h, TARGET);
   const file = utf8("email\nnew@h.example");
   const noise = new Uint8Array(4);
+  const turn = { code: "BCDF-GHJK", round: 0, message: noise };
   const admin = {
     overview: {},
     people: { search: "", page: 0 },
@@ -104,8 +107,19 @@ test("every route, called as each kind of caller", async () => {
     [authorityRoutes.standing, {}, MEMBERS],
     [authorityRoutes.keys, { keyId, wanted: [] }, MEMBERS],
     [authorityRoutes.request, { name: "doctor", reason: "" }, MEMBERS],
+    [deviceRoutes.openLink, {}, everyone(200)],
+    [deviceRoutes.newcomerTurn, { ...turn, secret: noise }, everyone(404)],
+    [deviceRoutes.sponsorTurn, turn, MEMBERS_FIND_NOTHING],
+    [deviceRoutes.vouch, { device: spare.id }, MEMBERS],
+    // The spare device is none of theirs, and here an admin is a member like any other.
+    [deviceRoutes.remove, { device: spare.id }, MEMBERS_FIND_NOTHING],
+    [deviceRoutes.postReplacement, { to: spare.id, replacement: noise }, MEMBERS_FIND_NOTHING],
+    [deviceRoutes.putHistory, { id: spare.id, history: noise }, MEMBERS],
+    [deviceRoutes.histories, {}, MEMBERS],
     ...Object.entries(admin).map(([name, input]) => [adminRoutes[name], input, ADMINS_ONLY]),
     ...scim.map(([method, path]) => [plain(method, `/scim/v2${path}`), {}, everyone(401)]),
+    // Last, because it ends the callers' devices.
+    [deviceRoutes.signOut, {}, MEMBERS],
   ];
 
   const served = routesOf(createAuthorityApp(h, { log: createLogger("test", `${h.dir}/log`) }).router);

@@ -8,6 +8,7 @@ import { federationOf } from "./descriptor/federation.ts";
 import { publisher } from "./descriptor/publish.ts";
 import { admittedDevice, enrol } from "./devices/devices.ts";
 import { inviteeOf } from "./devices/invitations.ts";
+import { deviceApi } from "./devices/routes.ts";
 import { standingOf } from "./devices/standing.ts";
 import { limitGuessing } from "./guessing.ts";
 import { issue } from "./keys/issue.ts";
@@ -36,8 +37,8 @@ export function createAuthorityApp(
     const { serial, signed } = await published();
     return { descriptor: after === undefined || serial > after ? signed : null };
   });
-  answer(api, routes.previewInvitation, async ({ secret }) => ({
-    id: await inviteeOf(authority, authority.db, secret),
+  answer(api, routes.previewInvitation, async ({ secret, device }) => ({
+    id: await inviteeOf(authority, authority.db, secret, device),
   }));
   answer(api, routes.enrol, async ({ enrolment }) => ({ certificate: await enrol(authority, enrolment) }));
   answer(api, routes.signIn, async ({ proof }) => {
@@ -58,6 +59,7 @@ export function createAuthorityApp(
     allowsOrigin: async (origin) => (await federationOf(authority)).partners.some(({ url }) => url === origin),
     routers: [
       api,
+      deviceApi(authority, deviceOf),
       adminApi(authority, deviceOf),
       scimRoutes(authority, log),
       ...(webRoot ? [webApp(authority, webRoot)] : []),

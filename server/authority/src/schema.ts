@@ -39,8 +39,20 @@ export interface Tables extends SessionTables {
     label: string;
     enrolled: number;
     removed: number | null;
+    signed_out: number | null;
   };
-  invitations: { secret_hash: BlobColumn; person: GlobalId; inviter: string; expires: number; spent: number | null };
+  key_replacements: { recipient: string; sender: string; replacement: BlobColumn };
+  key_histories: { position: Generated<number>; device: string; id: string; history: BlobColumn };
+  /** `device` is the only one that may spend it, or the one that has. `sponsor` is the device that vouched for it. */
+  invitations: {
+    secret_hash: BlobColumn;
+    person: GlobalId;
+    inviter: string;
+    expires: number;
+    spent: number | null;
+    device: string | null;
+    sponsor: string | null;
+  };
   partners: { name: string; url: string; fingerprint: string };
   requests: { id: Generated<number>; person: GlobalId; name: string; reason: string; made: number };
   scim_tokens: { name: string; token_hash: BlobColumn };
@@ -99,5 +111,14 @@ export const MIGRATIONS: Migration[] = [
        group_id text not null references scim_resources (id) on delete cascade,
        user_id text not null references scim_resources (id) on delete cascade, unique (group_id, user_id))`,
     "create index scim_members_by_user on scim_members (user_id)",
+  ],
+  [
+    "alter table devices add column signed_out integer",
+    "alter table invitations add column device text",
+    "alter table invitations add column sponsor text references devices",
+    `create table key_replacements (recipient text not null references devices, sender text not null references devices,
+       replacement blob not null, primary key (recipient, sender))`,
+    `create table key_histories (position integer primary key, device text not null references devices, id text not null,
+       history blob not null, unique (device, id))`,
   ],
 ];

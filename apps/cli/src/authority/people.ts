@@ -49,11 +49,12 @@ export function addPeopleCommands({ add, using, terminal }: Context): void {
       ...device,
       enrolled: new Date(device.enrolled).toISOString(),
       removed: device.removed !== null,
+      signedOut: device.signedOut !== null,
     }));
     const rows = devices.map((device) => [
       device.id,
       device.enrolled.slice(0, 10),
-      device.removed ? "removed" : "active",
+      device.removed ? "removed" : device.signedOut ? "signed out" : "active",
       device.label,
     ]);
     terminal.result(devices, () =>

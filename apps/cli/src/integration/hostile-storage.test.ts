@@ -148,6 +148,7 @@ test("a substituted authority key is refused, and is not learnt", async () => {
 test("a substituted personal key is never taken, wherever storage offers it", async () => {
   const { storage, sam, eve, signedBy } = await setUp();
   const eves = await signedBy(eve, { policy: undefined });
+  await sam.sealText("A device makes its key when it first seals.");
   const secrets = async (client) => {
     const keyring = Buffer.from(await client.store.read("keyring"));
     return keyring.subarray(keyring.indexOf("personalKeys"));

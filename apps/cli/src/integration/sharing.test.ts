@@ -172,7 +172,7 @@ test("a second device opens what the person's attributes allow, and says why it 
   await second.join(await invite(h, sam.id));
   expect(await second.list()).toMatchObject({
     entries: [{ name: "shared", isMine: true }],
-    unreadable: [{ id, code: "no-access", message: expect.stringContaining("device that sealed it") }],
+    unreadable: [{ id, code: "no-access", message: expect.stringContaining("link this device") }],
   });
 });
 

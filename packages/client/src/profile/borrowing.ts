@@ -17,6 +17,7 @@ export async function borrowingKeys(own: ProfileStore, lender: ProfileStore): Pr
       changed.set(name, change(changed.get(name) ?? stored));
     },
     removeAll: async () => undefined,
+    erase: async () => undefined,
     ifAlone: (_name, work) => work(false),
   };
   await new AttributeKeys(view).copyFrom(new AttributeKeys(lender));

@@ -42,6 +42,18 @@ export class BrowserProfile implements ProfileStore {
     await (await this.#db()).delete("records", IDBKeyRange.bound(prefix, `${prefix}\uffff`));
   }
 
+  async erase(except = ""): Promise<void> {
+    const transaction = (await this.#db()).transaction(["device", "records"], "readwrite", { durability: "strict" });
+    const records = transaction.objectStore("records");
+    const kept = await records.get(except);
+    await Promise.all([
+      transaction.objectStore("device").clear(),
+      records.clear(),
+      kept && records.put(kept, except),
+      transaction.done,
+    ]);
+  }
+
   async ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T> {
     return navigator.locks.request(`${this.#name}/${name}`, { ifAvailable: true }, (lock) => work(lock !== null));
   }

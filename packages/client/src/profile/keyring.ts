@@ -6,6 +6,7 @@ import {
   credentialStatement,
   type Descriptor,
   descriptorStatement,
+  deviceSchema,
   fingerprintSchema,
   idSchema,
   originSchema,
@@ -15,11 +16,14 @@ import * as z from "zod";
 
 const membershipSchema = z.strictObject({
   certificate: bytesSchema(),
-  status: z.enum(["active", "suspended", "removed"]),
+  /** `lapsed` lasts until the person signs in afresh with the organisation's own provider. */
+  status: z.enum(["active", "suspended", "removed", "lapsed"]),
   /** Null before the first sync, and while the membership is not active. */
   credential: bytesSchema().nullable(),
   attributes: z.array(z.strictObject({ name: z.string(), value: z.string().nullable(), until: timeSchema.nullable() })),
-  devices: z.array(z.strictObject({ id: idSchema, label: z.string(), enrolled: timeSchema })),
+  devices: z.array(deviceSchema),
+  /** The person's devices that this authority has removed. */
+  removed: z.array(idSchema).default([]),
   admin: z.boolean(),
 });
 
@@ -34,19 +38,59 @@ const pinSchema = z.strictObject({
   membership: membershipSchema.nullable(),
 });
 
+/** Another of the person's devices, whose keys this one saw under a compared code. */
+const peerSchema = z.strictObject({
+  signingKey: bytesSchema(32),
+  receivingKey: bytesSchema(32),
+  /** Hashes of the personal keys as it was last sent them, and of the last replacement taken from it. */
+  told: z.string(),
+  heard: z.string(),
+});
+
+/** Who else may have the current personal key. */
+const custodySchema = z.strictObject({
+  /** `here` has never left this device. `shared` has, by a link or a recovery code. `spent` must not be sealed to. */
+  state: z.enum(["here", "shared", "spent"]),
+  /** Removed devices that never had it. */
+  excludes: z.array(idSchema),
+  /** `outdated` means that the key was replaced, and its new code has not been shown here. */
+  recoveryCode: z.enum(["unseen", "seen", "outdated"]),
+  /** It came from a recovery code, and its predecessors have not been fetched yet. */
+  lacksHistory: z.boolean(),
+});
+
+const NEW_CUSTODY = { state: "here", excludes: [], recoveryCode: "unseen", lacksHistory: false } satisfies Custody;
+
+export const KEYRING = "keyring";
+/** Version 1 had none of the fields that have a default. */
+export const KEYRING_VERSION = 2;
+
 export const keyringSchema = z.strictObject({
+  /** Changes when the device keys do. */
+  nonce: bytesSchema(16).default(new Uint8Array(16)),
   account: accountSchema.nullable(),
-  /** X25519 secrets, the current one first. No server ever supplies or sees one. */
-  personalKeys: z.array(bytesSchema(32)).min(1),
+  /** X25519 secrets, the current one first, and none until one is needed. No server ever supplies or sees one. */
+  personalKeys: z.array(bytesSchema(32)),
+  custody: custodySchema.default(NEW_CUSTODY),
+  peers: z.array(peerSchema).default([]),
   /** A pin is never dropped or replaced: one name has one signing key. */
   pins: z.array(pinSchema),
 });
 
 export type Membership = z.infer<typeof membershipSchema>;
+export type Custody = z.infer<typeof custodySchema>;
+export type Peer = z.infer<typeof peerSchema>;
 export type Pin = z.infer<typeof pinSchema>;
 export type KeyringData = z.infer<typeof keyringSchema>;
 
-export const emptyKeyring = (): KeyringData => ({ account: null, personalKeys: [randomBytes(32)], pins: [] });
+export const emptyKeyring = (): KeyringData => ({
+  nonce: randomBytes(16),
+  account: null,
+  personalKeys: [],
+  custody: NEW_CUSTODY,
+  peers: [],
+  pins: [],
+});
 
 export function withPin(data: KeyringData, pin: Pin): KeyringData {
   const isNew = !data.pins.some(({ name }) => name === pin.name);

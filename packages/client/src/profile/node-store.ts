@@ -82,6 +82,10 @@ export class FileProfile implements ProfileStore {
     this.#db.prepare("delete from records where substr(name, 1, ?) = ?").run(prefix.length, prefix);
   }
 
+  async erase(except = ""): Promise<void> {
+    this.#db.prepare("delete from records where name != ?").run(except);
+  }
+
   async ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T> {
     const folder = join(this.#dir, "locks");
     mkdirSync(folder, { recursive: true, mode: 0o700 });

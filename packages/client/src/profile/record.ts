@@ -2,17 +2,19 @@ import { type Bytes, decode, encode, equalBytes, PolysealError } from "@polyseal
 import * as z from "zod";
 import type { ProfileStore } from "./store.ts";
 
-const VERSION = 1;
 const wrapping = z.tuple([z.int(), z.unknown()]);
 
 /** A typed, versioned record in a profile. What it gives out is shared, and must not be changed. */
 export class ProfileRecord<T> {
   readonly #store: ProfileStore;
   readonly #name: string;
+  readonly #version: number;
   readonly #schema: z.ZodType<[number, T]>;
   #last: { bytes: Bytes; value: T } | undefined;
 
-  constructor(store: ProfileStore, name: string, schema: z.ZodType<T>) {
+  /** The schema must read every version up to `version`. */
+  constructor(store: ProfileStore, name: string, schema: z.ZodType<T>, version = 1) {
+    this.#version = version;
     this.#store = store;
     this.#name = name;
     this.#schema = z.tuple([z.int(), schema]) as z.ZodType<[number, T]>;
@@ -27,7 +29,7 @@ export class ProfileRecord<T> {
     let value: T | undefined;
     await this.#store.update(this.#name, (bytes) => {
       value = change(this.#parse(bytes));
-      this.#last = { bytes: encode([VERSION, value]), value };
+      this.#last = { bytes: encode([this.#version, value]), value };
       return this.#last.bytes;
     });
     return value as T;
@@ -41,7 +43,7 @@ export class ProfileRecord<T> {
     if (!bytes) return undefined;
     if (!this.#last || !equalBytes(this.#last.bytes, bytes)) {
       const what = "This device's keyring";
-      if (decode(bytes, wrapping, "bad-data", what)[0] > VERSION) {
+      if (decode(bytes, wrapping, "bad-data", what)[0] > this.#version) {
         throw new PolysealError("newer-release", `${what} was written by a newer Polyseal. Upgrade Polyseal.`);
       }
       this.#last = { bytes, value: decode(bytes, this.#schema, "bad-data", what)[1] };

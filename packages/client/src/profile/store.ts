@@ -7,12 +7,14 @@ export interface DeviceKeys {
 
 /** Where one device keeps its state: all that differs between a browser and Node. Tabs or commands may share one. */
 export interface ProfileStore {
-  /** Made at the first call, and the same ever after. */
+  /** Made at the first call, and the same until `erase`. */
   deviceKeys(): Promise<DeviceKeys>;
   read(name: string): Promise<Bytes | undefined>;
   /** Replaces one record atomically. If `change` throws, the record stays as it was. */
   update(name: string, change: (current: Bytes | undefined) => Bytes): Promise<void>;
   removeAll(prefix: string): Promise<void>;
+  /** Destroys the device keys and every record but `except`, in one step. The next device keys are new. */
+  erase(except?: string): Promise<void>;
   /** Runs `work` at once, and tells it whether it holds the lock of this name. A lock ends with its process. */
   ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T>;
 }

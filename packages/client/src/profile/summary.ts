@@ -1,7 +1,8 @@
 import type { Catalogue } from "@polyseal/policy";
 import { deviceIdOf } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
-import type { Membership } from "./keyring.ts";
+import type { Custody, Membership } from "./keyring.ts";
+import { remainingPeers } from "./personal-key.ts";
 
 export interface Organisation extends Pick<Membership, "attributes" | "devices" | "admin"> {
   name: string;
@@ -22,6 +23,8 @@ export interface Profile {
   device: string;
   storage: string | null;
   organisations: Organisation[];
+  /** Null until one is needed. `linked` are the ids of the remaining devices that this one shares it with. */
+  personalKey: { recoveryCode: Custody["recoveryCode"]; linked: string[] } | null;
 }
 
 export async function summarise(device: Device): Promise<Profile> {
@@ -29,7 +32,14 @@ export async function summarise(device: Device): Promise<Profile> {
   return {
     id: keyring.data.account?.id ?? null,
     home: keyring.data.account?.home ?? null,
-    device: deviceIdOf((await device.keys()).signing.publicBytes),
+    device: await device.id(),
+    personalKey:
+      keyring.data.personalKeys.length === 0
+        ? null
+        : {
+            recoveryCode: keyring.data.custody.recoveryCode,
+            linked: remainingPeers(keyring).map(({ signingKey }) => deviceIdOf(signingKey)),
+          },
     storage: keyring.homeDescriptor?.storage ?? null,
     organisations: keyring.trusted.map(({ name, url, fingerprint, membership }) => ({
       name,

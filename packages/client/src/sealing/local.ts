@@ -20,6 +20,7 @@ import {
   sealedBeforeRemoval,
 } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
+import { lookForRemovals } from "../devices/removal.ts";
 import { refresh } from "../trust/pins.ts";
 import { atEach } from "../trust/sync.ts";
 import { Audience, type PolicyOptions } from "./audience.ts";
@@ -54,7 +55,7 @@ export async function seal(
   options: PolicyOptions,
 ): Promise<ReadableStream<Bytes>> {
   checkMetadata(metadata);
-  const audience = await Audience.of(device, options);
+  const [audience] = await Promise.all([Audience.of(device, options), lookForRemovals(device, QUICK_LOOK)]);
   const identity = { owner: null, nonce: randomBytes(16), parent: null, version: 1, revision: 1 };
   return sealFile(
     content,

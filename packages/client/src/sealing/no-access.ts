@@ -13,7 +13,7 @@ export function noAccess(
   if (!policy)
     return new PolysealError(
       "no-access",
-      "No access: this file is private, and opens only on the device that sealed it.",
+      "No access: this file is private, and opens only with the personal key that sealed it. If it is yours, link this device with the one that sealed it, or use your recovery code.",
       { policy, missing: [] },
     );
   const { missing } = leastMissing(policy, keyring.holds, keyring.data.account?.id);

@@ -40,8 +40,13 @@ interface Examined {
 async function examine(device: Device, link: string): Promise<Examined> {
   const invitation = parseInvitationLink(link);
   const fetched = await reach(device, invitation);
-  const { id } = await call(invitation.url, authorityRoutes.previewInvitation, { secret: invitation.secret });
   const keyring = await device.keyring();
+  const membership = keyring.pin(fetched.authority.name)?.membership;
+  const { id } = await call(invitation.url, authorityRoutes.previewInvitation, {
+    secret: invitation.secret,
+    // Naming itself lets a device finish an enrolment whose answer was lost. One that did finish is told that it is spent.
+    device: membership && membership.status !== "removed" ? undefined : await device.id(),
+  });
   checkSameId(keyring, id);
   return { invitation, fetched, id, keyring };
 }
@@ -92,6 +97,7 @@ export async function enrol(
       credential: null,
       attributes: [],
       devices: [],
+      removed: keyring.pin(authority.name)?.membership?.removed ?? [],
       admin: false,
     };
     return withDescriptor(keyring, { ...directPin(keyring, authority), membership }, fetched);

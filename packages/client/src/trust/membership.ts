@@ -1,13 +1,13 @@
 import { ATTRIBUTE_KEY_SIZE, acceptKeys, keyIdOf, type Label, loadCurve, type PublicKey } from "@polyseal/abe";
-import { type Bytes, hasCode, openSealed, PolysealError, present } from "@polyseal/primitives";
+import { type Bytes, type ErrorCode, hasCode, openSealed, PolysealError, present } from "@polyseal/primitives";
 import {
   call,
   credentialStatement,
-  deviceIdOf,
   keyDeliveryBinding,
   MAX_KEYS_PER_REQUEST,
   type Route,
   authorityRoutes as routes,
+  type Standing,
 } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { labelName } from "../profile/attribute-keys.ts";
@@ -37,7 +37,11 @@ export async function callAt<I, O>(device: Device, name: string, route: Route<I,
 const serialOf = (credential: Bytes | null | undefined): number =>
   credential ? credentialStatement.readUnverified(credential).serial : 0;
 
-async function saveMembership(device: Device, name: string, update: Omit<Membership, "certificate">): Promise<void> {
+async function saveMembership(
+  device: Device,
+  name: string,
+  update: Partial<Membership> & Pick<Membership, "credential">,
+): Promise<void> {
   await device.updateKeyring((keyring) => {
     const pin = present(keyring.pin(name));
     const old = present(pin.membership);
@@ -47,15 +51,19 @@ async function saveMembership(device: Device, name: string, update: Omit<Members
   });
 }
 
-/** Fetches a fresh credential. A suspension or a removal is recorded, and then thrown. */
-export async function refreshMembership(device: Device, name: string): Promise<void> {
+const STATUS_OF_CODE: Partial<Record<ErrorCode, Membership["status"]>> = {
+  suspended: "suspended",
+  "device-refused": "removed",
+  "login-required": "lapsed",
+};
+
+/** Fetches a fresh credential. A suspension, a removal or a lapsed sign-in is recorded, and then thrown. */
+export async function refreshMembership(device: Device, name: string): Promise<Standing> {
   const keyring = await device.keyring();
   const standing = await callAsMember(device, present(keyring.pin(name)), routes.standing, {}).catch(
     async (error: unknown) => {
-      if (hasCode(error, "suspended", "device-refused")) {
-        const status = error.code === "suspended" ? "suspended" : "removed";
-        await saveMembership(device, name, { status, credential: null, attributes: [], devices: [], admin: false });
-      }
+      const status = error instanceof PolysealError && STATUS_OF_CODE[error.code];
+      if (status) await saveMembership(device, name, { status, credential: null, attributes: [], admin: false });
       throw error;
     },
   );
@@ -63,11 +71,13 @@ export async function refreshMembership(device: Device, name: string): Promise<v
     standing.credential,
     present(keyring.descriptors.get(name)).signingKey,
   );
-  const own = deviceIdOf((await device.keys()).signing.publicBytes);
+  const own = await device.id();
   if (stated.authority !== name || stated.id !== keyring.account.id || stated.device !== own) {
     throw new PolysealError("bad-response", `${name} answered with a credential that is not for this device.`);
   }
-  await saveMembership(device, name, { status: "active", ...standing });
+  const { credential, attributes, devices, removed, admin } = standing;
+  await saveMembership(device, name, { status: "active", credential, attributes, devices, removed, admin });
+  return standing;
 }
 
 /** Fetches those of the keys that this device lacks and may have, and checks each by pairing before it keeps it. */

@@ -1,6 +1,7 @@
 import { type PolysealError, present, toPolysealError } from "@polyseal/primitives";
-import { epochOf } from "@polyseal/protocol";
+import { epochOf, type Standing } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
+import { keepInStep } from "../devices/replacement.ts";
 import { fetchKeys, refreshMembership } from "./membership.ts";
 import { refresh } from "./pins.ts";
 
@@ -30,17 +31,21 @@ export async function atTrusted(
   return new Map([...atHome, ...(await atEach(others, work))]);
 }
 
-async function syncOne(device: Device, name: string): Promise<void> {
+async function syncOne(device: Device, name: string, standings: Map<string, Standing>): Promise<void> {
   await refresh(device, name);
   if (!(await device.keyring()).pin(name)?.membership) return;
-  await refreshMembership(device, name);
+  standings.set(name, await refreshMembership(device, name));
   const keyring = await device.keyring();
   const descriptor = present(keyring.descriptors.get(name));
   const wanted = (keyring.tokens.get(name) ?? []).map((token) => ({ token, epoch: epochOf(descriptor, token) }));
   await fetchKeys(device, name, { signingKey: descriptor.signingKey, ...present(descriptor.keys[0]) }, wanted);
 }
 
-/** Fetches descriptors, credentials and current keys. It never fails as a whole. */
-export function sync(device: Device, only?: readonly string[]): Promise<Problems> {
-  return atTrusted(device, (name) => syncOne(device, name), only);
+/** Fetches descriptors, credentials and current keys, and keeps the personal key in step. It never fails as a whole. */
+export async function sync(device: Device, only?: readonly string[]): Promise<Problems> {
+  const standings = new Map<string, Standing>();
+  const problems = await atTrusted(device, (name) => syncOne(device, name, standings), only);
+  const home = (await device.keyring()).data.account?.home;
+  const atHome = await atEach(home ? [home] : [], (name) => keepInStep(device, standings.get(name)));
+  return new Map([...atHome, ...problems]);
 }

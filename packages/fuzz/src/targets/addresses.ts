@@ -1,3 +1,4 @@
+import { parseRecoveryCode, printRecoveryCode } from "@polyseal/client";
 import { authorityNameSchema, globalIdSchema, parseAuthorityName, parseGlobalId } from "@polyseal/primitives";
 import {
   fileLink,
@@ -34,7 +35,15 @@ function parser(name: string, seeds: string[], parse: (text: string) => string, 
   return textTarget({ name, seeds, extremes, run });
 }
 
+const recoveryCode = printRecoveryCode(fixedBytes("personal"));
+
 export const addressTargets: Target[] = [
+  textTarget({
+    name: "recovery-code",
+    seeds: [recoveryCode, recoveryCode.toLowerCase().replaceAll("-", " ")],
+    extremes,
+    run: (text) => insist(parseRecoveryCode(text).length === 32, "the result is a key"),
+  }),
   parser("global-id", ["ana@h.example", " A.b+c@U.example "], parseGlobalId, globalIdSchema),
   parser("authority-name", ["h.example", "Xn--d-uga.Example"], parseAuthorityName, authorityNameSchema),
   parser("origin", [address.url, "http://127.0.0.1:8080/", "http://[::1]"], parseOrigin, originSchema),

@@ -60,7 +60,7 @@ export function peoplePage(
       .execute();
     const devices = await trx
       .selectFrom("devices")
-      .selectAll()
+      .select(["id", "person", "label", "enrolled", "signed_out as signedOut"])
       .where("person", "in", ids)
       .where("removed", "is", null)
       .orderBy("enrolled")

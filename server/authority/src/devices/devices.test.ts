@@ -6,7 +6,9 @@ import {
   call,
   certificateStatement,
   credentialFault,
+  deviceRoutes,
   epochOf,
+  invitationLink,
   parseInvitationLink,
 } from "@polyseal/protocol";
 import { expect, test } from "vitest";
@@ -113,4 +115,41 @@ test.each([
     neighbour,
   ]);
   expect((await member.credential()).id).toBe(ANA);
+});
+
+test("a voucher is for one device and its sponsor's ID, and ends with the sponsor or after 15 minutes", async () => {
+  const h = await startAuthority();
+  const sponsor = await enrolled(h, ANA);
+  const [first, second, third] = await Promise.all([newDevice(h), newDevice(h), newDevice(h)]);
+  const vouch = async ({ id }) =>
+    invitationLink({ ...h, ...(await call(h.url, deviceRoutes.vouch, { device: id }, sponsor.session)) });
+  const [link, late] = [await vouch(first), await vouch(second)];
+  await expect(second.enrol(link)).rejects.toThrow("for another device");
+  expect(certificateStatement.readUnverified((await first.enrol(link)).certificate).id).toBe(ANA);
+
+  h.clock.now += 15 * 60_000;
+  await expect(second.enrol(late)).rejects.toThrow("expired");
+  await sponsor.signIn();
+  const last = await vouch(third);
+  await removeDevice(h, sponsor.id);
+  await expect(third.enrol(last)).rejects.toThrow("withdrawn");
+});
+
+test("a link code serves one sponsor, needs its secret, and lasts 10 minutes", async () => {
+  const h = await startAuthority();
+  const [ana, bo] = [await enrolled(h, ANA), await enrolled(h, "bo@h.example")];
+  const { code, secret } = await call(h.url, deviceRoutes.openLink, {});
+  const turn = (byte, round = 0) => ({ code, round, message: Uint8Array.of(byte) });
+  const sponsor = (device, ...rest) =>
+    call(h.url, deviceRoutes.sponsorTurn, { ...turn(...rest), code: code.toLowerCase() }, device.session);
+  const newcomer = (proof, ...rest) => call(h.url, deviceRoutes.newcomerTurn, { ...turn(...rest), secret: proof });
+
+  await expect(newcomer(new Uint8Array(32), 1)).rejects.toMatchObject({ code: "invitation-unknown" });
+  await expect(newcomer(secret, 1, 1)).rejects.toMatchObject({ code: "conflict" });
+  const answers = await Promise.all([newcomer(secret, 1), sponsor(ana, 2)]);
+  expect(answers.map(({ message }) => [...message])).toEqual([[2], [1]]);
+  await expect(sponsor(bo, 2)).rejects.toMatchObject({ code: "invitation-unknown" });
+  await expect(sponsor(ana, 3)).rejects.toMatchObject({ code: "conflict" });
+  h.clock.now += 10 * 60_000;
+  await expect(newcomer(secret, 1)).rejects.toMatchObject({ code: "invitation-unknown" });
 });

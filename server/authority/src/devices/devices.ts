@@ -9,17 +9,19 @@ import type { Db, Tables } from "../schema.ts";
 import { spendInvitation } from "./invitations.ts";
 
 export type Device = Tables["devices"];
-export type DeviceSummary = Pick<Device, "id" | "label" | "enrolled" | "removed">;
+export type DeviceSummary = Pick<Device, "id" | "label" | "enrolled" | "removed"> & { signedOut: number | null };
 
 function findDevice(db: Db, id: string): Promise<Device | undefined> {
   return db.selectFrom("devices").selectAll().where("id", "=", id).executeTakeFirst();
 }
 
+const isGone = (device: Device): boolean => device.removed !== null || device.signed_out !== null;
+
 function removed(authority: Authority): PolysealError {
   return new PolysealError(
     "device-refused",
-    `${authority.name} has removed this device for good. To come back, accept a new invitation in another browser profile ` +
-      "or another POLYSEAL_HOME. Keep this one if it has private files: nothing else opens them.",
+    `${authority.name} has removed this device. To come back it must start again, as a new one: on the page My ` +
+      'attributes, or with "polyseal start-again".',
   );
 }
 
@@ -33,10 +35,11 @@ export async function enrol(authority: Authority, enrolment: Bytes): Promise<Byt
     throw new PolysealError("bad-statement", `The enrolment was not made for ${authority.url}.`);
   const enrolled = authority.now();
   const id = await transact(authority, async ({ trx, record }) => {
-    const person = await spendInvitation(authority, trx, secret);
-    const row = { id: deviceIdOf(signingKey), person, receiving_key: receivingKey, label, enrolled, removed: null };
-    const known = await findDevice(trx, row.id);
-    if (known && known.removed !== null) throw removed(authority);
+    const device = deviceIdOf(signingKey);
+    const person = await spendInvitation(authority, trx, secret, device);
+    const row = { id: device, person, receiving_key: receivingKey, label, enrolled };
+    const known = await findDevice(trx, device);
+    if (known && isGone(known)) throw removed(authority);
     if (known && known.person !== person)
       throw new PolysealError("id-mismatch", "This device is enrolled under another ID.");
     await trx
@@ -57,17 +60,32 @@ export async function enrol(authority: Authority, enrolment: Bytes): Promise<Byt
 export async function admittedDevice(authority: Authority, db: Db, id: string): Promise<Device> {
   const device = await findDevice(db, id);
   if (!device) throw new PolysealError("device-refused", `This device is not enrolled with ${authority.name}.`);
-  if (device.removed !== null) throw removed(authority);
+  if (isGone(device)) throw removed(authority);
   await requireActive(authority, db, device.person);
   await requireConfirmed(authority, db);
   return device;
+}
+
+/** Another device of the caller's owner. Someone else's looks the same as one that does not exist. */
+export async function ownDevice(db: Db, caller: Device, id: string): Promise<Device> {
+  const device = await findDevice(db, id);
+  if (device?.person !== caller.person) throw new PolysealError("not-found", "You have no such device here.");
+  return device;
+}
+
+/** The device says that it is destroying its keys, so no epoch need move. If that was a lie, `removeDevice` still works. */
+export function signOut(authority: Authority, { id, person }: Device): Promise<void> {
+  return transact(authority, async ({ trx, now, record }) => {
+    await trx.updateTable("devices").set({ signed_out: now }).where("id", "=", id).execute();
+    record("sign-out", person, `device ${id}`);
+  });
 }
 
 export async function devicesOf(db: Db, person: string): Promise<DeviceSummary[]> {
   const { id } = await knownPerson(db, parseGlobalId(person));
   return db
     .selectFrom("devices")
-    .select(["id", "label", "enrolled", "removed"])
+    .select(["id", "label", "enrolled", "removed", "signed_out as signedOut"])
     .where("person", "=", id)
     .orderBy("enrolled")
     .execute();

@@ -10,11 +10,13 @@ import {
 import { invitationLink } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
 import { requireConfirmed } from "../backup/confirm.ts";
-import { transact } from "../change.ts";
+import { type Transaction, transact } from "../change.ts";
 import { addPerson, knownPerson, requireActive } from "../people/people.ts";
 import type { Db, Tables } from "../schema.ts";
 
 const LIFETIME = 14 * 24 * 3600_000;
+/** For one that a device is waiting to spend. */
+const BOUND_LIFETIME = 15 * 60_000;
 
 const hashOf = (secret: Bytes): Bytes => hash("invitation", secret);
 
@@ -39,8 +41,36 @@ export async function invite(authority: Authority, person: string, options: { ad
   return invitationLink({ url: authority.url, fingerprint: authority.fingerprint, secret });
 }
 
+/** The secret of an invitation that only one device can spend, for a link or an organisation sign-in. */
+export async function inviteDevice(
+  { trx, now }: Transaction,
+  terms: Pick<Tables["invitations"], "person" | "device" | "sponsor">,
+): Promise<Bytes> {
+  const secret = randomBytes(32);
+  await trx.deleteFrom("invitations").where("inviter", "=", "").where("expires", "<=", now).execute();
+  const row = { ...terms, secret_hash: hashOf(secret), inviter: "", expires: now + BOUND_LIFETIME };
+  await trx.insertInto("invitations").values(row).execute();
+  return secret;
+}
+
+/** One of a person's devices lets another enrol under the same ID. */
+export function vouch(authority: Authority, sponsor: Tables["devices"], device: string): Promise<Bytes> {
+  return transact(authority, (transaction) => {
+    transaction.record("link-device", sponsor.person, `device ${device}, from device ${sponsor.id}`);
+    return inviteDevice(transaction, { person: sponsor.person, device, sponsor: sponsor.id });
+  });
+}
+
 /** An admin's invitations end with their standing, or with the loss of a device on which a thief may have made them. */
-async function isWithdrawn(db: Db, { inviter, expires }: Tables["invitations"]): Promise<boolean> {
+async function isWithdrawn(db: Db, { inviter, expires, sponsor }: Tables["invitations"]): Promise<boolean> {
+  if (sponsor !== null) {
+    const { removed } = await db
+      .selectFrom("devices")
+      .select("removed")
+      .where("id", "=", sponsor)
+      .executeTakeFirstOrThrow();
+    return removed !== null;
+  }
   const id = globalIdSchema.safeParse(inviter).data;
   if (!id) return false;
   const { active, admin } = await knownPerson(db, id);
@@ -53,8 +83,8 @@ async function isWithdrawn(db: Db, { inviter, expires }: Tables["invitations"]):
   return !active || !admin || lost.length > 0;
 }
 
-/** Whom a usable invitation is for. */
-export async function inviteeOf(authority: Authority, db: Db, secret: Bytes): Promise<GlobalId> {
+/** Whom a usable invitation is for. It stays usable by the device that spent it, whose answer may have been lost. */
+export async function inviteeOf(authority: Authority, db: Db, secret: Bytes, device?: string): Promise<GlobalId> {
   const row = await db
     .selectFrom("invitations")
     .selectAll()
@@ -66,7 +96,9 @@ export async function inviteeOf(authority: Authority, db: Db, secret: Bytes): Pr
       "invitation-unknown",
       `${authority.name} does not know this invitation. Check the link, or ask for a new one.`,
     );
-  if (row.spent !== null)
+  if (row.spent === null && row.device !== null && row.device !== device)
+    throw new PolysealError("invitation-unknown", "This invitation is for another device.");
+  if (row.spent !== null && row.device !== device)
     throw new PolysealError(
       "invitation-spent",
       `This invitation has already been used, and works only once. ${advice}`,
@@ -81,11 +113,11 @@ export async function inviteeOf(authority: Authority, db: Db, secret: Bytes): Pr
 }
 
 /** Call inside a transaction, so that it works once even when sent twice at the same moment. */
-export async function spendInvitation(authority: Authority, trx: Db, secret: Bytes): Promise<GlobalId> {
-  const id = await inviteeOf(authority, trx, secret);
+export async function spendInvitation(authority: Authority, trx: Db, secret: Bytes, device: string): Promise<GlobalId> {
+  const id = await inviteeOf(authority, trx, secret, device);
   await trx
     .updateTable("invitations")
-    .set({ spent: authority.now() })
+    .set({ spent: authority.now(), device })
     .where("secret_hash", "=", hashOf(secret))
     .execute();
   return id;

@@ -4,11 +4,12 @@ import { inspect } from "../change.ts";
 import { knownPerson } from "../people/people.ts";
 import { holdingOfRow } from "../people/rows.ts";
 import { tokensOf } from "../people/tokens.ts";
+import { historyIdsOf, replacementsFor } from "./carried.ts";
 import { admittedDevice, devicesOf } from "./devices.ts";
 
 /** A fresh credential for a device, with its owner's attributes and devices to show. */
 export async function standingOf(authority: Authority, device: string): Promise<Standing> {
-  const { content, grants, devices, admin } = await inspect(authority, async (trx) => {
+  const { content, grants, devices, ...rest } = await inspect(authority, async (trx) => {
     const { person: id } = await admittedDevice(authority, trx, device);
     const { serial } = await trx.selectFrom("authority").select("serial").executeTakeFirstOrThrow();
     return {
@@ -29,12 +30,15 @@ export async function standingOf(authority: Authority, device: string): Promise<
         .execute(),
       devices: await devicesOf(trx, id),
       admin: (await knownPerson(trx, id)).admin === 1,
+      replacements: await replacementsFor(trx, device),
+      histories: await historyIdsOf(trx, device),
     };
   });
   return {
     credential: await credentialStatement.sign(content, authority.signingKey),
     attributes: grants.map((grant) => ({ ...holdingOfRow(grant), until: grant.until })),
     devices: devices.filter(({ removed }) => removed === null),
-    admin,
+    removed: devices.filter(({ removed }) => removed !== null).map(({ id }) => id),
+    ...rest,
   };
 }

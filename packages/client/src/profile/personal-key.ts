@@ -1,0 +1,97 @@
+// The rules for the personal key, as functions from one keyring to the next. One thing must stay true: no device in
+// `custody.excludes` has ever had the current key. So a removed device outside that list means a new key.
+
+import { type Bytes, equalBytes, randomBytes, toHex } from "@polyseal/primitives";
+import { deviceIdOf } from "@polyseal/protocol";
+import type { Keyring, KeyringData, Peer } from "./keyring.ts";
+
+/** Past this, keys that only open files are turned away, so that a stolen device cannot flood its peers with them. */
+const MAX_TAKEN = 500;
+export const MAX_PERSONAL_KEYS = 2 * MAX_TAKEN;
+
+export const KEY_REPLACED =
+  "One of your devices was removed, so your personal key has been replaced. Save its new recovery code: the old code opens no new file.";
+
+/** A device's personal keys, as it hands them to another. */
+export interface KeyBundle {
+  keys: Bytes[];
+  excludes: string[];
+}
+
+export const bundleOf = ({ personalKeys, custody }: KeyringData): KeyBundle => ({
+  keys: personalKeys.slice(0, MAX_PERSONAL_KEYS),
+  excludes: custody.excludes,
+});
+
+export function currentKey({ personalKeys, custody }: KeyringData): Bytes | undefined {
+  return custody.state === "spent" ? undefined : personalKeys[0];
+}
+
+const distinct = (keys: readonly Bytes[]): Bytes[] => [...new Map(keys.map((key) => [toHex(key), key])).values()];
+
+/** Adds keys for opening files. None of them becomes the current one. */
+export function withOldKeys(data: KeyringData, keys: readonly Bytes[]): KeyringData {
+  const personalKeys = distinct([...data.personalKeys, ...keys]).slice(
+    0,
+    Math.max(data.personalKeys.length, MAX_TAKEN),
+  );
+  return { ...data, personalKeys, custody: currentKey(data) ? data.custody : { ...data.custody, state: "spent" } };
+}
+
+/** Makes the bundle's first key the current one, and keeps every other. */
+export function withKeysTaken(data: KeyringData, { keys, excludes }: KeyBundle): KeyringData {
+  const [old, next] = [currentKey(data), keys[0]];
+  const isSame = old && next && equalBytes(old, next);
+  const recoveryCode = isSame ? data.custody.recoveryCode : old ? "outdated" : "unseen";
+  const custody = { ...data.custody, state: "shared" as const, excludes, recoveryCode };
+  return withOldKeys({ ...data, custody, personalKeys: distinct([...keys.slice(0, 1), ...data.personalKeys]) }, keys);
+}
+
+/** Makes a key if there is none to seal to. */
+export function withCurrentKey(data: KeyringData): KeyringData {
+  if (currentKey(data)) return data;
+  const custody = { ...data.custody, state: "here", recoveryCode: "unseen" } as const;
+  return { ...data, custody, personalKeys: [randomBytes(32), ...data.personalKeys] };
+}
+
+/** What any authority has said of this person's devices, in their standing or in its public descriptor. */
+function removedDevices({ data, descriptors }: Keyring): string[] {
+  const memberships = data.pins.flatMap(({ membership }) => membership ?? []);
+  const own = new Set([
+    ...data.peers.map(({ signingKey }) => deviceIdOf(signingKey)),
+    ...memberships.flatMap(({ devices }) => devices.map(({ id }) => id)),
+  ]);
+  return [
+    ...memberships.flatMap(({ removed }) => removed),
+    ...[...descriptors.values()].flatMap((descriptor) => descriptor.removedDevices.filter((id) => own.has(id))),
+  ];
+}
+
+export function isRemoved(keyring: Keyring, device: string): boolean {
+  return keyring.data.custody.excludes.includes(device) || removedDevices(keyring).includes(device);
+}
+
+/** Whether an organisation refuses this device itself. */
+export const isShutOut = ({ data }: Keyring): boolean =>
+  data.pins.some(({ membership }) => membership?.status === "removed");
+
+/** The pinned devices that have been neither removed nor signed out. */
+export function remainingPeers(keyring: Keyring): Peer[] {
+  const { peers, account } = keyring.data;
+  const listed = keyring.pin(account?.home)?.membership?.devices ?? [];
+  return peers.filter(({ signingKey }) => {
+    const id = deviceIdOf(signingKey);
+    return !isRemoved(keyring, id) && !listed.some((device) => device.id === id && device.signedOut !== null);
+  });
+}
+
+/** Gives the very same data if no removal is new. A key that never left this device needs no replacing. */
+export function afterRemovals(keyring: Keyring, self: string, more: readonly string[] = []): KeyringData {
+  const { data } = keyring;
+  const known = new Set([self, ...data.custody.excludes]);
+  const news = new Set([...removedDevices(keyring), ...more].filter((id) => !known.has(id)));
+  if (news.size === 0) return data;
+  const excludes = [...data.custody.excludes, ...news].sort();
+  if (data.custody.state !== "shared") return { ...data, custody: { ...data.custody, excludes } };
+  return withKeysTaken(data, { keys: [randomBytes(32)], excludes });
+}
