@@ -23,6 +23,7 @@ import type { PolicyOptions } from "./sealing/audience.ts";
 import { type Inspection, inspect, type Opened, open, seal } from "./sealing/local.ts";
 import { prepare } from "./sealing/prepare.ts";
 import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
+import { Logins } from "./trust/login.ts";
 import { callAt } from "./trust/membership.ts";
 import { trust } from "./trust/pins.ts";
 import { sync } from "./trust/sync.ts";
@@ -41,11 +42,14 @@ export interface TrustOptions {
 export class Polyseal {
   /** This person's devices and personal key. */
   readonly devices: Devices;
+  /** Signing in with an organisation's own provider. */
+  readonly logins: Logins;
   readonly #device: Device;
 
   constructor(store: ProfileStore, options: ClientOptions = {}) {
     this.#device = new Device(store, options);
     this.devices = new Devices(this.#device);
+    this.logins = new Logins(this.#device);
   }
 
   /** What the device last heard. It asks no server. */

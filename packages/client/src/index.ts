@@ -28,6 +28,7 @@ export {
   type Sender,
 } from "@polyseal/protocol";
 export { Polyseal, type SyncProblem, type TrustOptions } from "./client.ts";
+export { peopleAsCsv, toCsv } from "./csv.ts";
 export type { ClientOptions } from "./device.ts";
 export type { Devices } from "./devices/devices.ts";
 export type { Comparison, Linked, Linking } from "./devices/link.ts";
@@ -44,3 +45,4 @@ export type { PolicyAnalysis } from "./sealing/analysis.ts";
 export type { PolicyOptions } from "./sealing/audience.ts";
 export type { Inspection, Opened } from "./sealing/local.ts";
 export type { InvitationPreview } from "./trust/enrol.ts";
+export type { LoginOutcome, Logins, Welcome } from "./trust/login.ts";

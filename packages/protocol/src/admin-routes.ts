@@ -3,6 +3,7 @@ import { listSchema } from "@polyseal/primitives";
 import * as z from "zod";
 import { timeSchema } from "./ids.ts";
 import { bytesField, countParameter, deviceSchema, grantSchema, nothing, type Route, route } from "./routes.ts";
+import { settingsRoutes } from "./settings-routes.ts";
 
 /** The most people that one request can change. */
 export const MAX_AT_ONCE = 500;
@@ -23,6 +24,7 @@ const post = <I, O>(path: string, input: z.ZodType<I>, output: z.ZodType<O>): Ro
 
 /** Each needs the session of one of this authority's own active admins. */
 export const adminRoutes = {
+  ...settingsRoutes,
   overview: get(
     "overview",
     nothing,
@@ -31,6 +33,9 @@ export const adminRoutes = {
       storage: z.string().nullable(),
       people: z.int(),
       admins: z.int(),
+      hasMail: z.boolean(),
+      hasProvider: z.boolean(),
+      loginProblems: z.int(),
       catalogue: listSchema(attributeSchema),
       partners: listSchema(partner),
       requests: listSchema(
@@ -50,6 +55,8 @@ export const adminRoutes = {
           id: z.string(),
           active: z.boolean(),
           admin: z.boolean(),
+          /** The address of their account at the provider, once it is pinned. */
+          login: z.string().nullable(),
           attributes: listSchema(grantSchema),
           devices: listSchema(deviceSchema),
         }),

@@ -7,6 +7,8 @@ export * from "./device-routes.ts";
 export * from "./header.ts";
 export * from "./http.ts";
 export * from "./ids.ts";
+export * from "./login.ts";
 export * from "./routes.ts";
 export * from "./seal.ts";
 export * from "./sender.ts";
+export * from "./settings-routes.ts";

@@ -14,6 +14,8 @@ export { type ImportOptions, type ImportReport, importPeople } from "./directory
 export { readListing } from "./directory/listing.ts";
 export { MAX_FILE_BYTES as MAX_IMPORT_BYTES } from "./directory/table.ts";
 export { rotateKey } from "./keys/master-keys.ts";
+export { mapLogin, resetLogin, setProvider } from "./login/settings.ts";
+export { mailInvitation, setMail } from "./mail/mail.ts";
 export { type Definition, define } from "./people/catalogue.ts";
 export { grant, revoke } from "./people/grants.ts";
 export { listPeople, type Person, suspend, unsuspend } from "./people/people.ts";
@@ -21,3 +23,4 @@ export { createAuthorityApp } from "./routes.ts";
 export { patched as patchScimResource } from "./scim/patch.ts";
 export { ATTRIBUTES as SCIM_ATTRIBUTES, SCIM_PATH } from "./scim/schemas.ts";
 export { createScimToken, revokeScimToken } from "./scim/tokens.ts";
+export { settingsOf } from "./settings/view.ts";

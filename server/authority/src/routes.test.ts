@@ -5,6 +5,7 @@ import {
   call,
   challengeRoute,
   deviceRoutes,
+  loginRoutes,
   parseInvitationLink,
   printAddress,
 } from "@polyseal/protocol";
@@ -79,6 +80,12 @@ test("every route, called as each kind of caller", async () => {
     previewPartner: { address: printAddress(u) },
     addPartner: { address: printAddress(u) },
     removePartner: { name: u.name },
+    settings: {},
+    setProvider: { provider: null, secret: null },
+    mapLogin: { login: "t@h.example", id: TARGET },
+    createScimToken: { name: "okta" },
+    revokeScimToken: { name: "okta" },
+    setMail: { mail: null, secret: null },
     importColumns: { file },
     importPeople: { file, map: [], grant: [], sync: false, dryRun: false, force: false },
   };
@@ -116,6 +123,14 @@ test("every route, called as each kind of caller", async () => {
     [deviceRoutes.postReplacement, { to: spare.id, replacement: noise }, MEMBERS_FIND_NOTHING],
     [deviceRoutes.putHistory, { id: spare.id, history: noise }, MEMBERS],
     [deviceRoutes.histories, {}, MEMBERS],
+    [loginRoutes.welcome, {}, everyone(200)],
+    // A session is no substitute for the provider's word either.
+    [loginRoutes.start, { device: spare.id, challenge: "A".repeat(43), app: h.url }, everyone(400)],
+    [loginRoutes.redeem, { login: noise }, everyone(400)],
+    [plain("GET", "/oidc/callback"), {}, everyone(400)],
+    // These get past the check, and then find no login and no mail server.
+    [adminRoutes.resetLogin, { id: TARGET }, ADMINS_ONLY.with(-1, 400)],
+    [adminRoutes.mailInvitation, { id: TARGET }, ADMINS_ONLY.with(-1, 400)],
     ...Object.entries(admin).map(([name, input]) => [adminRoutes[name], input, ADMINS_ONLY]),
     ...scim.map(([method, path]) => [plain(method, `/scim/v2${path}`), {}, everyone(401)]),
     // Last, because it ends the callers' devices.

@@ -12,6 +12,7 @@ import { deviceApi } from "./devices/routes.ts";
 import { standingOf } from "./devices/standing.ts";
 import { limitGuessing } from "./guessing.ts";
 import { issue } from "./keys/issue.ts";
+import { loginApi } from "./login/routes.ts";
 import { requestAttribute } from "./people/requests.ts";
 import { scimRoutes } from "./scim/routes.ts";
 import { webApp } from "./web-app.ts";
@@ -60,6 +61,7 @@ export function createAuthorityApp(
     routers: [
       api,
       deviceApi(authority, deviceOf),
+      loginApi(authority),
       adminApi(authority, deviceOf),
       scimRoutes(authority, log),
       ...(webRoot ? [webApp(authority, webRoot)] : []),

@@ -29,8 +29,21 @@ export interface Tables extends SessionTables {
   attributes: { name: string; definition: string };
   /** A row is never deleted: an ID must not pass to another person. `suspended_by` is a SCIM user, if one did it. */
   people: { id: GlobalId; active: 0 | 1; admin: 0 | 1; voided_serial: number; suspended_by: string | null };
-  /** A flag's value is the empty text. */
-  grants: { person: GlobalId; name: string; value: string; until: number | null };
+  /** A flag's value is the empty text. A grant `from_login` is the provider's to take back. */
+  grants: { person: GlobalId; name: string; value: string; until: number | null; from_login: Generated<0 | 1> };
+  /** `value` is JSON. */
+  settings: { name: string; value: string; secret: BlobColumn };
+  /** An account at the provider, pinned to a person. `email`, `time` and `problem` are of its last sign-in. */
+  logins: { issuer: string; subject: string; person: GlobalId; email: string; time: number; problem: string };
+  login_aliases: { login: string; id: GlobalId };
+  pending_logins: {
+    state_hash: BlobColumn;
+    device: string;
+    challenge: string;
+    nonce: string;
+    app: string;
+    expires: number;
+  };
   epochs: { token_hash: string; epoch: number };
   devices: {
     id: string;
@@ -120,5 +133,16 @@ export const MIGRATIONS: Migration[] = [
        replacement blob not null, primary key (recipient, sender))`,
     `create table key_histories (position integer primary key, device text not null references devices, id text not null,
        history blob not null, unique (device, id))`,
+  ],
+  [
+    "alter table grants add column from_login integer not null default 0",
+    "create table settings (name text primary key, value text not null, secret blob not null)",
+    `create table logins (issuer text not null, subject text not null, person text not null, email text not null,
+       time integer not null, problem text not null, primary key (issuer, subject), unique (person, issuer))`,
+    "create index logins_by_email on logins (email)",
+    "create index logins_with_problems on logins (time) where problem != ''",
+    "create table login_aliases (login text primary key, id text not null)",
+    `create table pending_logins (state_hash blob primary key, device text not null, challenge text not null,
+       nonce text not null, app text not null, expires integer not null)`,
   ],
 ];

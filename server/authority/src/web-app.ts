@@ -29,7 +29,18 @@ export function webApp(authority: Authority, root: string): Router {
   });
   router.use(express.static(root, { index: false, cacheControl: false }));
   router.get(
-    ["/", "/join", "/shared", "/attributes", "/open", "/file/:id", "/folder/:id", "/admin/:organisation/:section"],
+    [
+      "/",
+      "/join",
+      "/link",
+      "/sign-in",
+      "/shared",
+      "/attributes",
+      "/open",
+      "/file/:id",
+      "/folder/:id",
+      "/admin/:organisation/:section",
+    ],
     (_request, response) => {
       response.sendFile("index.html", { root, cacheControl: false });
     },

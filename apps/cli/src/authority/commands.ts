@@ -6,6 +6,7 @@ import { addImportCommand } from "./import.ts";
 import { addPeopleCommands } from "./people.ts";
 import { addScimCommands } from "./scim.ts";
 import { addSetUpCommands } from "./set-up.ts";
+import { addSettingsCommands } from "./settings.ts";
 import { addUpkeepCommands } from "./upkeep.ts";
 
 export function addAuthorityCommands(program: Command, terminal: Terminal): void {
@@ -13,6 +14,7 @@ export function addAuthorityCommands(program: Command, terminal: Terminal): void
   const context = contextOf(parent, terminal);
   parent.commandsGroup("Setting up:");
   addSetUpCommands(context);
+  addSettingsCommands(context);
   parent.commandsGroup("People and attributes:");
   addAttributeCommands(context);
   addPeopleCommands(context);

@@ -1,9 +1,15 @@
+import { peopleAsCsv } from "@polyseal/client";
 import type { Context, Dir } from "./context.ts";
 
 export function addPeopleCommands({ add, using, terminal }: Context): void {
   add("invite <id>", "print a one-time link, good for 14 days; adds the person if new")
     .option("--admin", "also make the person an admin, in the web app")
-    .action(async (id: string, options: Dir & { admin?: boolean }) => {
+    .option("--mail", "send it to that address, and print nothing")
+    .action(async (id: string, options: Dir & { admin?: boolean; mail?: boolean }) => {
+      if (options.mail) {
+        await using(options, (server, authority) => server.mailInvitation(authority, id, options));
+        return terminal.note(`Sent to ${id}.`);
+      }
       const link = await using(options, (server, authority) => server.invite(authority, id, options));
       terminal.result({ link }, () => terminal.line(link));
     });
@@ -29,19 +35,22 @@ export function addPeopleCommands({ add, using, terminal }: Context): void {
     },
   );
 
-  add("people", "list people and their attributes").action(async (options: Dir) => {
-    const people = await using(options, (server, authority) => server.listPeople(authority));
-    const rows = people.map(({ id, active, attributes }) => [
-      id,
-      active ? "active" : "suspended",
-      attributes.join(", "),
-    ]);
-    terminal.result(people, () =>
-      rows.length > 0
-        ? terminal.table(rows)
-        : terminal.note('Nobody yet. "polyseal authority invite ID" adds someone.'),
-    );
-  });
+  add("people", "list people and their attributes")
+    .option("--csv", "as CSV that is safe to open in a spreadsheet")
+    .action(async (options: Dir & { csv?: boolean }) => {
+      const people = await using(options, (server, authority) => server.listPeople(authority));
+      if (options.csv) return void process.stdout.write(peopleAsCsv(people));
+      const rows = people.map(({ id, active, attributes }) => [
+        id,
+        active ? "active" : "suspended",
+        attributes.join(", "),
+      ]);
+      terminal.result(people, () =>
+        rows.length > 0
+          ? terminal.table(rows)
+          : terminal.note('Nobody yet. "polyseal authority invite ID" adds someone.'),
+      );
+    });
 
   add("devices <id>", "list a person's devices").action(async (id: string, options: Dir) => {
     const found = await using(options, (server, authority) => server.listDevices(authority, id));

@@ -66,20 +66,21 @@ async function confirm(
 }
 
 export function addUpkeepCommands({ add, using, terminal, opening }: Context): void {
-  add("check", "try this authority's URL, partners, storage and clock, and say how to mend what fails").action(
-    async (options: Dir) => {
-      const findings = await using(options, (server, authority) => server.checkAuthority(authority));
-      terminal.result(findings, () => {
-        for (const { subject, problem } of findings) {
-          terminal.line(`${problem ? "FAIL" : "ok  "}  ${subject}`);
-          for (const text of problem ? [problem.message, problem.remedy] : []) terminal.line(`      ${text}`);
-        }
-      });
-      const problems = findings.flatMap(({ problem }) => problem ?? []);
-      const code = problems.some((problem) => problem.code === "unreachable") ? "unreachable" : "misconfigured";
-      if (problems.length > 0) throw new PolysealError(code, `${problems.length} of ${findings.length} checks failed.`);
-    },
-  );
+  add(
+    "check",
+    "try this authority's URL, partners, storage, sign-in, mail and clock, and say how to mend what fails",
+  ).action(async (options: Dir) => {
+    const findings = await using(options, (server, authority) => server.checkAuthority(authority));
+    terminal.result(findings, () => {
+      for (const { subject, problem } of findings) {
+        terminal.line(`${problem ? "FAIL" : "ok  "}  ${subject}`);
+        for (const text of problem ? [problem.message, problem.remedy] : []) terminal.line(`      ${text}`);
+      }
+    });
+    const problems = findings.flatMap(({ problem }) => problem ?? []);
+    const code = problems.some((problem) => problem.code === "unreachable") ? "unreachable" : "misconfigured";
+    if (problems.length > 0) throw new PolysealError(code, `${problems.length} of ${findings.length} checks failed.`);
+  });
 
   add("audit", "print the audit log")
     .option("--verify", "first check that no entry was changed or removed")

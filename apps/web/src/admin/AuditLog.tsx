@@ -1,4 +1,4 @@
-import { displayText } from "@polyseal/client";
+import { displayText, toCsv } from "@polyseal/client";
 import { useMutation } from "@tanstack/react-query";
 import { Download, SearchX, ShieldCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -7,7 +7,6 @@ import { save } from "../transfers/save.ts";
 import { formatMoment } from "../ui/dates.ts";
 import { SearchBox } from "../ui/SearchBox.tsx";
 import { Callout, Empty, Failed, Loading } from "../ui/states.tsx";
-import { toCsv } from "./csv.ts";
 import { useAdmin, useAdminQuery } from "./use-admin.ts";
 
 export function AuditLog(): ReactNode {

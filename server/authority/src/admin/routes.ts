@@ -17,9 +17,13 @@ import { removeDevice } from "../devices/devices.ts";
 import { invite } from "../devices/invitations.ts";
 import { importPeople } from "../directory/import.ts";
 import { mappableColumns } from "../directory/listing.ts";
+import { mapLogin, resetLogin, setProvider } from "../login/settings.ts";
+import { mailInvitation, setMail } from "../mail/mail.ts";
 import { define } from "../people/catalogue.ts";
 import { grantIn, revokeIn } from "../people/grants.ts";
 import { decideRequest } from "../people/requests.ts";
+import { createScimToken, revokeScimToken } from "../scim/tokens.ts";
+import { settingsOf } from "../settings/view.ts";
 import { actingForAdmin, setAdmin, setAllActive } from "./admins.ts";
 import { auditPage, overviewOf, peoplePage } from "./views.ts";
 
@@ -67,6 +71,14 @@ export function adminApi(authority: Authority, deviceOf: (request: Request) => P
   });
   admit(routes.addPartner, (admin, { address }) => addPartner(admin, address));
   act(routes.removePartner, (admin, { name }) => removePartner(admin, name));
+  admit(routes.settings, settingsOf);
+  act(routes.setProvider, (admin, { provider, secret }) => setProvider(admin, provider, secret));
+  act(routes.mapLogin, (admin, { login, id }) => mapLogin(admin, login, id));
+  act(routes.resetLogin, (admin, { id }) => resetLogin(admin, id));
+  admit(routes.createScimToken, async (admin, { name }) => ({ token: await createScimToken(admin, name) }));
+  act(routes.revokeScimToken, (admin, { name }) => revokeScimToken(admin, name));
+  act(routes.setMail, (admin, { mail, secret }) => setMail(admin, mail, secret));
+  act(routes.mailInvitation, (admin, { id }) => mailInvitation(admin, id));
   admit(routes.importColumns, async (_admin, { file, idColumn }) => ({
     columns: mappableColumns(withinLimit(file), idColumn),
   }));

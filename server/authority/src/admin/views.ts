@@ -3,8 +3,10 @@ import { type Expression, type SqlBool, sql } from "kysely";
 import type { Authority } from "../authority.ts";
 import { inspect } from "../change.ts";
 import { federationOf } from "../descriptor/federation.ts";
+import { loginProblems } from "../login/logins.ts";
 import { catalogueOf } from "../people/catalogue.ts";
 import { holdingOfRow } from "../people/rows.ts";
+import { mailSetting, providerSetting } from "../settings/store.ts";
 import { activeAdmins } from "./admins.ts";
 
 const PEOPLE_PAGE = 50;
@@ -25,6 +27,9 @@ export async function overviewOf(authority: Authority): Promise<AdminOutput<"ove
       .executeTakeFirstOrThrow()),
     address: printAddress(authority),
     admins: (await activeAdmins(trx)).length,
+    hasMail: (await mailSetting.read(trx)) !== null,
+    hasProvider: (await providerSetting.read(trx)) !== null,
+    loginProblems: (await loginProblems(trx)).length,
     catalogue: await catalogueOf(trx),
     requests: await trx.selectFrom("requests").selectAll().orderBy("id").limit(500).execute(),
   }));
@@ -65,10 +70,12 @@ export function peoplePage(
       .where("removed", "is", null)
       .orderBy("enrolled")
       .execute();
+    const logins = await trx.selectFrom("logins").select(["person", "email"]).where("person", "in", ids).execute();
     const people = rows.map(({ id, active, admin }) => ({
       id,
       active: active === 1,
       admin: admin === 1,
+      login: logins.find(({ person }) => person === id)?.email ?? null,
       attributes: grants
         .filter(({ person }) => person === id)
         .map((grant) => ({ ...holdingOfRow(grant), until: grant.until })),

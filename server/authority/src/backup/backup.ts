@@ -71,7 +71,7 @@ export async function restore(
     const authority = await openAuthority(folder, { ...options, ask: async () => passphrase });
     await change(authority, async ({ trx, serial, record }) => {
       await trx.updateTable("authority").set({ floor: serial, voided_serial: serial, confirmed: 0 }).execute();
-      for (const table of ["epochs", "sessions", "challenges", "invitations", "scim_tokens"] as const)
+      for (const table of ["epochs", "sessions", "challenges", "invitations", "pending_logins", "scim_tokens"] as const)
         await trx.deleteFrom(table).execute();
       record("restore", authority.name);
     }).finally(() => authority.close());

@@ -12,6 +12,10 @@ import {
 } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
 import { requireConfirmed } from "../backup/confirm.ts";
+import { loginProblems } from "../login/logins.ts";
+import { checkProvider, type Provider } from "../login/provider.ts";
+import { checkMail } from "../mail/mail.ts";
+import { mailSetting, providerSetting } from "../settings/store.ts";
 import { federationOf } from "./federation.ts";
 
 export interface Finding {
@@ -71,6 +75,12 @@ async function checkStorage(authority: Authority, storage: string | null): Promi
   }
 }
 
+async function checkSignIn(authority: Authority, provider: Provider): Promise<void> {
+  await checkProvider(authority, provider);
+  const [latest] = await loginProblems(authority.db);
+  if (latest) fail(`${latest.person}: ${latest.problem}`, '"polyseal authority settings" lists everyone affected.');
+}
+
 /** Servers that cannot be reached are left out here: their own checks report them. */
 async function checkClock(authority: Authority, urls: string[]): Promise<void> {
   for (const url of urls) {
@@ -91,6 +101,7 @@ async function checkClock(authority: Authority, urls: string[]): Promise<void> {
 /** Tries all that the authority depends on, and says how to mend what fails. */
 export async function checkAuthority(authority: Authority): Promise<Finding[]> {
   const { partners, storage } = await federationOf(authority);
+  const [provider, mail] = [await providerSetting.withSecret(authority), await mailSetting.withSecret(authority)];
   const others = [...(storage ? [storage] : []), ...partners.map(({ url }) => url)];
   return Promise.all([
     attempt(
@@ -111,6 +122,18 @@ export async function checkAuthority(authority: Authority): Promise<Finding[]> {
     attempt(storage ? `Storage, ${storage}` : "Storage", "Ask its operator whether it is running at that URL.", () =>
       checkStorage(authority, storage),
     ),
+    ...(provider
+      ? [
+          attempt(
+            `Sign-in, ${provider.issuer}`,
+            'Check the issuer, client ID and secret, and give them with "polyseal authority set-sign-in".',
+            () => checkSignIn(authority, provider),
+          ),
+        ]
+      : []),
+    ...(mail
+      ? [attempt(`Mail, ${mail.host}`, 'Mend the settings with "polyseal authority set-mail".', () => checkMail(mail))]
+      : []),
     attempt("Clock", "", () => checkClock(authority, others)),
   ]);
 }

@@ -3,6 +3,7 @@ import { certificateStatement, deviceIdOf, enrolmentStatement } from "@polyseal/
 import type { Authority } from "../authority.ts";
 import { requireConfirmed } from "../backup/confirm.ts";
 import { change, transact } from "../change.ts";
+import { requireFreshLogin } from "../login/logins.ts";
 import { knownPerson, requireActive } from "../people/people.ts";
 import { moveEpochs, tokensOf } from "../people/tokens.ts";
 import type { Db, Tables } from "../schema.ts";
@@ -56,13 +57,14 @@ export async function enrol(authority: Authority, enrolment: Bytes): Promise<Byt
   );
 }
 
-/** Checked on every request, so that a session does not outlive a removal. Fails with `device-refused`, `suspended` or `restored`. */
+/** Checked on every request, so that a session does not outlive a removal. Fails with `device-refused`, `suspended`, `restored` or `login-required`. */
 export async function admittedDevice(authority: Authority, db: Db, id: string): Promise<Device> {
   const device = await findDevice(db, id);
   if (!device) throw new PolysealError("device-refused", `This device is not enrolled with ${authority.name}.`);
   if (isGone(device)) throw removed(authority);
   await requireActive(authority, db, device.person);
   await requireConfirmed(authority, db);
+  await requireFreshLogin(authority, db, device.person);
   return device;
 }
 

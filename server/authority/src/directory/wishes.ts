@@ -18,7 +18,7 @@ function plainDate(cell: string): string {
 }
 
 /** A choice takes any value: the caller adds new ones to the catalogue. */
-function holdingsIn(cell: string, attribute: Attribute | string): Holding[] {
+export function holdingsIn(cell: string, attribute: Attribute | string): Holding[] {
   if (cell === "") return [];
   if (typeof attribute === "string") return [{ name: attribute, value: normalizeName(cell) }];
   const { name, kind } = attribute;

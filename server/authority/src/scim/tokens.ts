@@ -7,6 +7,8 @@ const hashOf = (token: string): Bytes => hash("scim-token", token);
 
 /** A bearer token for one directory. It replaces any earlier one of that name. Only its hash is stored. */
 export async function createScimToken(authority: Authority, name: string): Promise<string> {
+  if (name.trim() === "" || name.length > 100)
+    throw new PolysealError("bad-input", "A token needs a name of up to 100 characters, such as the directory's.");
   const token = toBase64Url(randomBytes(32));
   await transact(authority, async ({ trx, record }) => {
     const row = { name, token_hash: hashOf(token) };

@@ -1,0 +1,61 @@
+import { listSchema } from "@polyseal/primitives";
+import * as z from "zod";
+import { timeSchema } from "./ids.ts";
+import { nothing, route } from "./routes.ts";
+
+const text = z.string().max(2000);
+/** Null keeps the stored one. No route ever gives one back. */
+const secret = text.nullable();
+
+export const providerSchema = z.object({
+  issuer: text,
+  clientId: text.min(1),
+  /** Of the e-mail addresses that may sign in. */
+  domains: listSchema(text).min(1).max(100),
+  /** Beside `openid` and `email`. */
+  scopes: listSchema(z.string().regex(/^[!#-[\]-~]{1,200}$/, "expected a scope's name")).max(20),
+  groupsClaim: text.min(1),
+  /** Each group gives `name` or `name=value`. */
+  groups: listSchema(z.object({ from: text.min(1), attribute: text })).max(1000),
+  /** Each claim gives the attribute's value. */
+  claims: listSchema(z.object({ from: text.min(1), attribute: text })).max(100),
+  /** How long a sign-in counts for. */
+  hours: z.int().min(1).max(8760),
+});
+export type ProviderSettings = z.infer<typeof providerSchema>;
+
+export const mailSchema = z.object({
+  host: z.string().regex(/^[\w.:-]{1,253}$/, "expected a host name or an IP address"),
+  port: z.int().min(1).max(65535),
+  security: z.enum(["starttls", "tls", "none"]),
+  /** Empty for a server that needs no password. */
+  user: text,
+  from: text,
+});
+export type MailSettings = z.infer<typeof mailSchema>;
+
+/** Part of `adminRoutes`. Null settings turn a feature off. */
+export const settingsRoutes = {
+  settings: route(
+    "GET",
+    "/v1/admin/settings",
+    nothing,
+    z.object({
+      provider: providerSchema.nullable(),
+      redirectUri: z.string(),
+      aliases: listSchema(z.object({ login: z.string(), id: z.string() })),
+      /** What could not be taken from each person's last sign-in. */
+      loginProblems: listSchema(z.object({ person: z.string(), time: timeSchema, problem: z.string() })),
+      scimUrl: z.string(),
+      scimTokens: listSchema(z.string()),
+      mail: mailSchema.nullable(),
+    }),
+  ),
+  setProvider: route("POST", "/v1/admin/provider", z.object({ provider: providerSchema.nullable(), secret }), nothing),
+  mapLogin: route("POST", "/v1/admin/aliases", z.object({ login: text, id: text.nullable() }), nothing),
+  resetLogin: route("POST", "/v1/admin/login-resets", z.object({ id: text }), nothing),
+  createScimToken: route("POST", "/v1/admin/scim-tokens", z.object({ name: text }), z.object({ token: z.string() })),
+  revokeScimToken: route("POST", "/v1/admin/scim-token-revocations", z.object({ name: text }), nothing),
+  setMail: route("POST", "/v1/admin/mail", z.object({ mail: mailSchema.nullable(), secret }), nothing),
+  mailInvitation: route("POST", "/v1/admin/invitations/mail", z.object({ id: text }), nothing),
+};
