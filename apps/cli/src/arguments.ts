@@ -1,3 +1,5 @@
+import { PolysealError, quote } from "@polyseal/client";
+import { parseDate } from "@polyseal/policy";
 import { InvalidArgumentError } from "commander";
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
@@ -7,10 +9,21 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
   };
 }
 
+export const versionNumber = wholeNumber(1, 2 ** 31 - 1);
 export const port = wholeNumber(1, 65535);
 
 export function size(text: string): number {
   const [, digits, unit = ""] = /^(\d+) ?(?:([KMGT])iB|B)?$/i.exec(text) ?? [];
   if (!digits) throw new InvalidArgumentError("Give a size such as 500MiB, 100GiB or 1TiB.");
   return Number(digits) * 1024 ** (unit ? "KMGT".indexOf(unit.toUpperCase()) + 1 : 0);
+}
+
+/** A date lasts to the end of that day in UTC. A time must name its zone. */
+export function endOf(text: string): number {
+  const [, date = text, time] = /^(.{10})(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))$/.exec(text) ?? [];
+  parseDate(date);
+  const end = time ? Date.parse(text) : Date.parse(date) + 24 * 3600_000;
+  if (Number.isNaN(end))
+    throw new PolysealError("bad-input", `${quote(text)} is not a time. Write it like 2027-01-31T17:00Z.`);
+  return end;
 }

@@ -59,11 +59,11 @@ export class Terminal {
     else this.note(`warning: ${text}`);
   }
 
-  progress(verb: string, done: number, total: number): void {
+  progress(verb: string, done: number, total: number, format: (amount: number) => string = formatSize): void {
     if (this.json || !process.stderr.isTTY || Date.now() - this.#progressShown < 100) return;
     this.#progressShown = Date.now();
     process.stderr.write(
-      `\r\u001b[K${verb} ${formatSize(done)} of ${formatSize(total)} (${Math.floor((100 * done) / (total || 1))}%)`,
+      `\r\u001b[K${verb} ${format(done)} of ${format(total)} (${Math.floor((100 * done) / (total || 1))}%)`,
     );
   }
 

@@ -13,15 +13,19 @@ import {
 import { type ClientOptions, Device } from "./device.ts";
 import { Devices } from "./devices/devices.ts";
 import { type FolderContents, folderContents, get, type StoredEntry } from "./drive/download.ts";
-import { type Listing, list, unreadableOf } from "./drive/list.ts";
-import { type Outgoing, type PutOptions, put, type Stored } from "./drive/put.ts";
-import { StorageConnection } from "./drive/storage.ts";
+import { Drive } from "./drive/drive.ts";
+import { type Listing, list } from "./drive/list.ts";
+import type { Outgoing } from "./drive/outgoing.ts";
+import { type PutOptions, put, type Stored } from "./drive/put.ts";
+import { linkOf } from "./drive/records.ts";
+import { FileRequests } from "./drive/requests.ts";
 import type { ProfileStore } from "./profile/store.ts";
 import { type Profile, summarise } from "./profile/summary.ts";
 import { analysePolicy, type PolicyAnalysis } from "./sealing/analysis.ts";
 import type { PolicyOptions } from "./sealing/audience.ts";
 import { type Inspection, inspect, type Opened, open, seal } from "./sealing/local.ts";
 import { prepare } from "./sealing/prepare.ts";
+import { SavedPolicies } from "./sealing/saved-policies.ts";
 import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
 import { Logins } from "./trust/login.ts";
 import { callAt } from "./trust/membership.ts";
@@ -44,12 +48,19 @@ export class Polyseal {
   readonly devices: Devices;
   /** Signing in with an organisation's own provider. */
   readonly logins: Logins;
+  /** Changes what is in storage: folders, names, policies, versions and the trash. */
+  readonly drive: Drive;
+  readonly fileRequests: FileRequests;
+  readonly savedPolicies: SavedPolicies;
   readonly #device: Device;
 
   constructor(store: ProfileStore, options: ClientOptions = {}) {
     this.#device = new Device(store, options);
     this.devices = new Devices(this.#device);
     this.logins = new Logins(this.#device);
+    this.drive = new Drive(this.#device);
+    this.fileRequests = new FileRequests(this.#device);
+    this.savedPolicies = new SavedPolicies(store);
   }
 
   /** What the device last heard. It asks no server. */
@@ -123,21 +134,20 @@ export class Polyseal {
     return put(this.#device, items, options);
   }
 
-  /** This person's own files and folders, and those shared with them. */
-  async list(): Promise<Listing> {
-    const { entries, failures } = await list(this.#device, await StorageConnection.open(this.#device));
-    return { entries, unreadable: failures.map(unreadableOf) };
+  /** This person's own files and folders, and those shared with them. With `trash`, what they have thrown away. */
+  list({ trash = false } = {}): Promise<Listing> {
+    return list(this.#device, trash);
   }
 
   /** One file or folder, by its id or its link. Fails with `no-access`, naming what is missing, or with `not-found`. */
   async get(idOrLink: string, { version }: { version?: number } = {}): Promise<StoredEntry> {
     const id = parseItemId(idOrLink);
-    return get(this.#device, await StorageConnection.open(this.#device), id, version);
+    return get(await linkOf(this.#device), id, version);
   }
 
-  /** Whatever the folder's owner signed into it, at any depth. */
+  /** Whatever was signed into the folder by its owner or a contributor, at any depth. */
   async folderContents(idOrLink: string): Promise<FolderContents> {
     const id = parseItemId(idOrLink);
-    return folderContents(this.#device, await StorageConnection.open(this.#device), id);
+    return folderContents(await linkOf(this.#device), id);
   }
 }

@@ -1,5 +1,13 @@
 export { serveCapsules } from "@polyseal/abe";
-export { checkFileSize, type Metadata, piecesOf, type Source, sourceOf } from "@polyseal/envelope";
+export {
+  checkFileSize,
+  MAX_FROM_LENGTH,
+  MAX_THUMBNAIL_BYTES,
+  type Metadata,
+  piecesOf,
+  type Source,
+  sourceOf,
+} from "@polyseal/envelope";
 export {
   type Bytes,
   displayText,
@@ -18,25 +26,41 @@ export {
   type AdminAction,
   type AdminInput,
   type AdminOutput,
+  type Download,
   describeSender,
   fileLink,
   invitationLink,
+  MAX_REQUEST_TITLE,
   MAX_WEB_IMPORT_BYTES,
   type Partner,
   parseInvitationLink,
   parseItemId,
   type Sender,
 } from "@polyseal/protocol";
+export { forEachAtOnce } from "./at-once.ts";
 export { Polyseal, type SyncProblem, type TrustOptions } from "./client.ts";
 export { peopleAsCsv, toCsv } from "./csv.ts";
 export type { ClientOptions } from "./device.ts";
 export type { Devices } from "./devices/devices.ts";
 export type { Comparison, Linked, Linking } from "./devices/link.ts";
 export { parseRecoveryCode, printRecoveryCode } from "./devices/recovery.ts";
+export type { Amendment } from "./drive/amend.ts";
+export type { Reshared } from "./drive/bulk.ts";
 export type { FolderContents, ReadOptions, StoredEntry } from "./drive/download.ts";
-export type { Entry, Unreadable } from "./drive/entries.ts";
+export type { Drive } from "./drive/drive.ts";
+export type { DriveChange, DriveIndex, IndexedEntry } from "./drive/drive-index.ts";
+export { type Entry, isFromRemovedDevice, type Unreadable } from "./drive/entries.ts";
+export type { InterruptedUpload } from "./drive/jobs.ts";
 export type { ListedEntry, Listing } from "./drive/list.ts";
-export type { Outgoing, PutOptions, Stored } from "./drive/put.ts";
+export type { OnProgress, Outgoing } from "./drive/outgoing.ts";
+export { type PlannedPath, planPaths } from "./drive/paths.ts";
+export type { PutOptions, Stored } from "./drive/put.ts";
+export type { ReencryptOptions } from "./drive/reencrypt.ts";
+export type { FileRequest, FileRequests, RequestTerms } from "./drive/requests.ts";
+export type { PendingReshare, ReshareOptions } from "./drive/reshare.ts";
+export { previewRequest, type RequestPreview, type SendOptions, sendToRequest } from "./drive/send.ts";
+export type { Versions } from "./drive/versions.ts";
+export { zipOf } from "./drive/zip.ts";
 export { DirectoryNames, safeFileName } from "./file-names.ts";
 export { borrowingKeys } from "./profile/borrowing.ts";
 export type { ProfileStore } from "./profile/store.ts";
@@ -44,5 +68,7 @@ export type { Organisation, Profile } from "./profile/summary.ts";
 export type { PolicyAnalysis } from "./sealing/analysis.ts";
 export type { PolicyOptions } from "./sealing/audience.ts";
 export type { Inspection, Opened } from "./sealing/local.ts";
+
+export type { SavedPolicies, SavedPolicy } from "./sealing/saved-policies.ts";
 export type { InvitationPreview } from "./trust/enrol.ts";
 export type { LoginOutcome, Logins, Welcome } from "./trust/login.ts";

@@ -35,6 +35,8 @@ export interface Reader {
 export interface Draft extends Omit<HeaderFields, "salt" | "stanzas" | "sender" | "metadata"> {
   fileKey: Bytes;
   metadata: Metadata;
+  /** Another's personal key to wrap it to: the owner's of the folder that it is added to. */
+  alsoFor?: Bytes;
 }
 
 export interface Unlocked {
@@ -57,6 +59,7 @@ export async function lock(draft: Draft, writer: Writer): Promise<Bytes> {
   const stanzas = [
     ...(access ? [await wrapToPolicy(fileKey, salt, access, writer.capsules)] : []),
     await wrapToOwner(fileKey, salt, writer.personalKey),
+    ...(draft.alsoFor ? [await wrapToOwner(fileKey, salt, draft.alsoFor)] : []),
   ];
   const sender = { key: writer.signingKey.publicBytes, certificate: writer.certificate };
   const covered = encodeHeader({

@@ -1,5 +1,6 @@
 import {
   type Bytes,
+  bytesSchema,
   conform,
   decode,
   decryptOnce,
@@ -16,22 +17,38 @@ import {
 import * as z from "zod";
 
 const MAX_NAME_BYTES = 1024;
+export const MAX_THUMBNAIL_BYTES = 8192;
+export const MAX_FROM_LENGTH = 200;
 /** Padding to a multiple of this hides most of a name's length. */
 const PADDING_STEP = 128;
 
 const fitsLimit = (name: string): boolean => utf8(name).length <= MAX_NAME_BYTES;
 
-// Not strict: a later release may add entries, such as a thumbnail.
+/** A file opens without any of these, so one that does not fit is passed over. */
+const extra = <T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> =>
+  schema.optional().catch(undefined).optional();
+
+// Not strict: a later release may add entries.
 const metadataSchema = openMapSchema({
   name: z.string().min(1).refine(fitsLimit, "is past the limit of 1,024 bytes"),
   /** A media type, or empty. */
   type: z.string().regex(/^[ -~]{0,255}$/),
   /** Milliseconds since 1970. */
   modified: z.int().min(-8.64e15).max(8.64e15),
+  /** A small WebP, JPEG or PNG image. */
+  thumbnail: extra(bytesSchema().refine((bytes) => bytes.length <= MAX_THUMBNAIL_BYTES)),
+  /** The file came through a file request, from someone who gave this name. */
+  from: extra(z.string().max(MAX_FROM_LENGTH)),
+  /** An earlier revision was sealed before a removal, under the same file key. */
+  stale: extra(z.literal(1)),
 });
 
 /** The sender chose all of it: a name may hold slashes, markup or terminal escapes. */
 export type Metadata = z.infer<typeof metadataSchema>;
+
+/** The encoding has no `undefined`. */
+const withoutGaps = (entries: [string, unknown][]): object =>
+  Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 
 /** Fails with `limit-exceeded` or `bad-input`, before any work is done for the file. */
 export function checkMetadata(metadata: Metadata): Metadata {
@@ -41,8 +58,9 @@ export function checkMetadata(metadata: Metadata): Metadata {
       `The name ${quote(metadata.name)} is longer than the limit of 1,024 bytes.`,
     );
   }
-  const { name, type, modified } = metadata;
-  return conform({ name, type, modified: Math.floor(modified) }, metadataSchema, "bad-input", "The file's description");
+  const given = Object.entries({ ...metadata, modified: Math.floor(metadata.modified) });
+  const checked = conform(withoutGaps(given), metadataSchema, "bad-input", "The file's description");
+  return withoutGaps(Object.entries(checked)) as Metadata;
 }
 
 const keyOf = (fileKey: Bytes, salt: Bytes): Bytes => deriveKey(fileKey, "file/metadata", salt);

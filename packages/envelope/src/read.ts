@@ -44,6 +44,27 @@ export async function readSealedFile(source: Source): Promise<SealedFile> {
   };
 }
 
+export async function signedHashes({ seal, blob }: SealedFile): Promise<Bytes> {
+  const { hashesAt, blobSize } = layoutOf(seal.length);
+  const hashes = await readRange(blob, hashesAt, blobSize);
+  if (!equalBytes(await digest(hashes), seal.hashes)) {
+    throw new PolysealError(
+      "bad-chunk",
+      "The file is damaged: its list of parts is not the one that the sender signed.",
+    );
+  }
+  return hashes;
+}
+
+export async function checkChunk(hashes: Bytes, index: number, bytes: Bytes): Promise<void> {
+  if (!equalBytes(await digest(bytes), hashes.subarray(index * HASH_SIZE, (index + 1) * HASH_SIZE))) {
+    throw new PolysealError(
+      "bad-chunk",
+      `The file is damaged: part ${index + 1} of ${hashes.length / HASH_SIZE} is not what the sender signed.`,
+    );
+  }
+}
+
 /**
  * Hands each chunk to `use` only once it matches the hash that the sender signed. Every reader knows the file key, so
  * the chunk's own tag would prove nothing about who wrote it. Returns the hashes.
@@ -55,22 +76,11 @@ async function* checkedChunks(
   const { chunks, hashesAt, blobSize } = layoutOf(file.seal.length);
   // A small blob is fetched once, and not as two ranges.
   const blob = chunks === 1 ? sourceOf(await readRange(file.blob, 0, blobSize)) : file.blob;
-  const hashes = await readRange(blob, hashesAt, blobSize);
-  if (!equalBytes(await digest(hashes), file.seal.hashes)) {
-    throw new PolysealError(
-      "bad-chunk",
-      "The file is damaged: its list of parts is not the one that the sender signed.",
-    );
-  }
+  const hashes = await signedHashes({ ...file, blob });
   yield* inOrder(blocksOf(blob.read(0, hashesAt, SEALED_CHUNK_SIZE), SEALED_CHUNK_SIZE), async (block) => {
     const { index, bytes, isLast } = block;
     if (isLast !== (index === chunks - 1)) throw wrongLength();
-    if (!equalBytes(await digest(bytes), hashes.subarray(index * HASH_SIZE, (index + 1) * HASH_SIZE))) {
-      throw new PolysealError(
-        "bad-chunk",
-        `The file is damaged: part ${index + 1} of ${chunks} is not what the sender signed.`,
-      );
-    }
+    await checkChunk(hashes, index, bytes);
     return use(block);
   });
   return hashes;

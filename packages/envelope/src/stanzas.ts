@@ -80,15 +80,16 @@ export async function unwrapByPolicy(
   return secret && unwrapped(await decryptOnce(wrappingKey(secret, header.salt), body.subarray(-WRAPPED_SIZE)));
 }
 
+export function ownerStanzaFor({ stanzas, salt }: HeaderFields, personalKey: Bytes): Stanza | undefined {
+  const hint = hintOf(personalKey, salt);
+  return stanzas.find(({ kind, body }) => kind === "owner" && equalBytes(body.subarray(0, HINT_SIZE), hint));
+}
+
 /** Undefined if the file is wrapped to none of these keys. */
-export async function unwrapAsOwner(
-  { stanzas, salt }: HeaderFields,
-  keys: readonly ReceivingKey[],
-): Promise<Bytes | undefined> {
+export async function unwrapAsOwner(header: HeaderFields, keys: readonly ReceivingKey[]): Promise<Bytes | undefined> {
   for (const key of keys) {
-    const hint = hintOf(key.publicBytes, salt);
-    const stanza = stanzas.find(({ kind, body }) => kind === "owner" && equalBytes(body.subarray(0, HINT_SIZE), hint));
-    if (stanza) return unwrapped(await openSealed(key, stanza.body.subarray(HINT_SIZE), ["stanza/owner", salt]));
+    const body = ownerStanzaFor(header, key.publicBytes)?.body;
+    if (body) return unwrapped(await openSealed(key, body.subarray(HINT_SIZE), ["stanza/owner", header.salt]));
   }
   return undefined;
 }

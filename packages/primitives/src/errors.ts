@@ -18,6 +18,7 @@ const KINDS = {
   "not-found": "no-access",
   suspended: "no-access",
   "not-admin": "no-access",
+  "request-closed": "no-access",
   "device-refused": "no-access",
   "login-required": "no-access",
   "credential-refused": "no-access",

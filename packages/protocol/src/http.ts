@@ -56,6 +56,7 @@ const SERVER_CODES: ErrorCode[] = [
   "misconfigured",
   "unknown-authority",
   "old-epochs",
+  "request-closed",
   "not-a-sealed-file",
   "unsupported-version",
   "bad-header",

@@ -24,6 +24,12 @@ export function itemIdOf(kind: ItemKind, { owner, nonce }: { owner: Account | nu
   return shortHash(`${kind}-id`, owner?.id ?? "", owner?.home ?? "", nonce);
 }
 
+/**
+ * The nonce of an upload to a file request. It has no certificate, so its key must decide its id: otherwise anyone could
+ * write one under the id of a file that the owner signed.
+ */
+export const requestNonceOf = (senderKey: Bytes): Bytes => hash("request/nonce", senderKey).slice(0, 16);
+
 export function sameAccount(a: Account | null, b: Account | null): boolean {
   return a !== null && a.id === b?.id && a.home === b.home;
 }

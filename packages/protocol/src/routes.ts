@@ -1,12 +1,4 @@
-import {
-  authorityNameSchema,
-  type Bytes,
-  bytesSchema,
-  fromBase64Url,
-  globalIdSchema,
-  listSchema,
-  toBase64Url,
-} from "@polyseal/primitives";
+import { type Bytes, bytesSchema, fromBase64Url, globalIdSchema, listSchema, toBase64Url } from "@polyseal/primitives";
 import * as z from "zod";
 import { tokenSchema } from "./credentials.ts";
 import { idSchema, timeSchema } from "./ids.ts";
@@ -42,7 +34,7 @@ export const countParameter = z.codec(z.string().regex(/^\d{1,15}$/), z.int(), {
 
 // Objects here are not strict: a later release may add fields, and this one must pass over them.
 export const nothing = z.object({});
-const session = z.object({ token: z.string().regex(/^[\w-]{1,200}$/) });
+export const sessionSchema = z.object({ token: z.string().regex(/^[\w-]{1,200}$/) });
 
 export const challengeRoute = route("POST", "/v1/challenges", nothing, z.object({ challenge: bytesField }));
 
@@ -73,7 +65,7 @@ export const authorityRoutes = {
     z.object({ id: globalIdSchema }),
   ),
   enrol: route("POST", "/v1/devices", z.object({ enrolment: bytesField }), z.object({ certificate: bytesField })),
-  signIn: route("POST", "/v1/sessions", z.object({ proof: bytesField }), session),
+  signIn: route("POST", "/v1/sessions", z.object({ proof: bytesField }), sessionSchema),
   standing: route(
     "GET",
     "/v1/me",
@@ -108,41 +100,6 @@ export const authorityRoutes = {
     z.object({ granted: listSchema(z.int().min(0)).max(MAX_KEYS_PER_REQUEST), sealed: bytesField }),
   ),
 };
-
-const item = z.object({
-  id: idSchema,
-  kind: z.enum(["file", "folder"]),
-  header: bytesField,
-  seal: bytesField,
-  stored: timeSchema,
-});
-export type StoredItem = z.infer<typeof item>;
-const created = z.object({ id: idSchema });
-
-export const storageRoutes = {
-  signIn: route(
-    "POST",
-    "/v1/sessions",
-    z.object({ proof: bytesField, home: authorityNameSchema, credentials: listSchema(bytesField).min(1).max(64) }),
-    session,
-  ),
-  /** Newest first. Pass `next` as `before` for the following page. */
-  list: route(
-    "GET",
-    "/v1/items",
-    z.object({ before: countParameter.optional() }),
-    z.object({ items: listSchema(item), next: z.int().nullable() }),
-  ),
-  item: route("GET", "/v1/items/:id", z.object({ id: idSchema, version: countParameter.optional() }), item),
-  /** Turns a finished upload into a file, or into a file's next version. Sending the same again does nothing. */
-  commit: route("POST", "/v1/files", z.object({ upload: idSchema, header: bytesField, seal: bytesField }), created),
-  createFolder: route("POST", "/v1/folders", z.object({ header: bytesField, seal: bytesField }), created),
-};
-
-/** Speaks tus 1.0. */
-export const UPLOADS_PATH = "/v1/uploads";
-/** Serves a blob, whole or by one range. */
-export const BLOB_PATH = "/v1/files/:id/versions/:version/blob";
 
 export const errorBodySchema = z.object({
   code: z.string(),

@@ -53,9 +53,18 @@ const sealStatement = new Statement(
   z.strictObject({ header: digestSchema, length: z.int(), hashes: digestSchema }),
 );
 
+/** The seal of the same blob under another header. */
+export async function resignSeal(
+  header: Bytes,
+  { length, hashes }: Omit<Seal, "bytes">,
+  key: SigningKey,
+): Promise<Bytes> {
+  const content = { header: await digest(header), length, hashes };
+  return concat([uint(length, 8), hashes, await sealStatement.signDetached(content, key)]);
+}
+
 export async function signSeal(header: Bytes, length: number, chunkHashes: Bytes, key: SigningKey): Promise<Bytes> {
-  const content = { header: await digest(header), length, hashes: await digest(chunkHashes) };
-  return concat([uint(length, 8), content.hashes, await sealStatement.signDetached(content, key)]);
+  return resignSeal(header, { length, hashes: await digest(chunkHashes) }, key);
 }
 
 /** The content's length as a seal states it, before anyone has vouched for it. Fails with `bad-length`. */
@@ -64,6 +73,9 @@ export function statedLength(seal: Bytes): number {
   if (seal.length === SEAL_SIZE && length <= MAX_FILE_SIZE) return length;
   throw new PolysealError("bad-length", "The file is damaged: it is cut short, added to, or past the limit of 1 TiB.");
 }
+
+/** The digest that a seal states for its blob's hashes. It tells one encryption of a file from another. */
+export const hashesIn = (seal: Bytes): Bytes => seal.slice(8, 8 + HASH_SIZE);
 
 function badSignature(): PolysealError {
   return new PolysealError("bad-signature", "The file is damaged or forged: the sender's signature does not fit it.");
@@ -74,25 +86,29 @@ export async function verifySeal(header: Header, bytes: Bytes): Promise<Seal> {
   const content = {
     header: await digest(header.bytes),
     length: statedLength(bytes),
-    hashes: bytes.slice(8, 8 + HASH_SIZE),
+    hashes: hashesIn(bytes),
   };
   if (!(await sealStatement.isSigned(content, bytes.slice(-SIGNATURE_SIZE), header.sender.key))) throw badSignature();
   return { bytes, length: content.length, hashes: content.hashes };
 }
 
+const contributorsSchema = z.strictObject({ policy: policySchema.nullable(), ownerKey: bytesSchema(32) });
+/**
+ * Who may add files to a folder beside its owner, and the personal key that they must wrap them to. Without a policy
+ * nobody may, and the folder keeps what others added earlier.
+ */
+export type Contributors = z.infer<typeof contributorsSchema>;
+
 /** What a folder has in place of a seal. Its header holds its name and its default policy. */
 export const folderStatement = new Statement(
   "folder",
   1,
-  z.strictObject({
-    header: digestSchema,
-    /** Who may add files beside the owner, and the personal key that they must wrap them to. */
-    contributors: z.strictObject({ policy: policySchema, ownerKey: bytesSchema(32) }).nullable(),
-  }),
+  z.strictObject({ header: digestSchema, contributors: contributorsSchema.nullable() }),
   "bad-signature",
 );
 
-export async function verifyFolder(header: Header, signed: Bytes): Promise<void> {
+export async function verifyFolder(header: Header, signed: Bytes): Promise<Contributors | null> {
   const content = await folderStatement.verify(signed, header.sender.key);
   if (!equalBytes(content.header, await digest(header.bytes))) throw badSignature();
+  return content.contributors;
 }

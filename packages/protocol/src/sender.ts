@@ -2,8 +2,8 @@ import { type Bytes, equalBytes, type GlobalId, PolysealError } from "@polyseal/
 import type { Descriptors } from "./access.ts";
 import { certificateStatement } from "./credentials.ts";
 import { decodeHeader, type Header } from "./header.ts";
-import { deviceIdOf, type ItemKind, itemIdOf, sameAccount } from "./ids.ts";
-import { type Seal, verifyFolder, verifySeal } from "./seal.ts";
+import { deviceIdOf, type ItemKind, itemIdOf, requestNonceOf, sameAccount } from "./ids.ts";
+import { type Contributors, type Seal, verifyFolder, verifySeal } from "./seal.ts";
 
 /** Who signed a header. An unverified sender's claimed ID is withheld, so that it cannot be shown by mistake. */
 export type Sender =
@@ -38,30 +38,40 @@ export interface VerifiedItem {
   header: Header;
   /** Null for a folder. */
   seal: Seal | null;
-  sender: Extract<Sender, { verified: true }>;
+  /** Null for a file. */
+  contributors: Contributors | null;
+  /** Unverified only for an upload to a file request. */
+  sender: Sender;
+}
+
+/** The one shape that a record without a certificate may have: private, in no folder, and never a later state of anything. */
+function isRequestUpload(kind: ItemKind, { sender, nonce, access, parent, version, revision }: Header): boolean {
+  const isFirst = kind === "file" && version === 1 && revision === 1;
+  return isFirst && !access && !parent && equalBytes(nonce, requestNonceOf(sender.key));
 }
 
 /**
- * Derives a record's id, and checks that a device of the account behind that id signed it. Storage runs this on what
- * it is sent, and a reader on what storage sends. Fails with `untrusted-sender`, or with a code of the damaged kind.
+ * Derives a record's id, and checks that a device of the account behind that id signed it, unless it is an upload to a
+ * file request. Storage runs this on what it is sent, and a reader on what storage sends. Fails with `untrusted-sender`,
+ * or with a code of the damaged kind.
  */
 export async function verifyItem(record: ItemRecord, descriptors: Descriptors): Promise<VerifiedItem> {
   const { kind } = record;
   const header = decodeHeader(record.header);
   const seal = kind === "file" ? await verifySeal(header, record.seal) : null;
-  if (kind === "folder") await verifyFolder(header, record.seal);
-  if (!header.owner || !header.sender.certificate) {
+  const contributors = kind === "folder" ? await verifyFolder(header, record.seal) : null;
+  if (!header.owner || !(header.sender.certificate || isRequestUpload(kind, header))) {
     throw new PolysealError("forged-sender", "The file is forged: it does not carry its owner's certificate.");
   }
   const sender = await identifySender(header, descriptors);
-  if (!sender.verified) {
+  if (!sender.verified && sender.unknownAuthority) {
     throw new PolysealError(
       "untrusted-sender",
       `The sender's organisation, ${header.owner.home}, is not trusted here, so the file cannot be checked. Ask your ` +
         "admin to add it as a partner.",
     );
   }
-  return { id: itemIdOf(kind, header), kind, header, seal, sender };
+  return { id: itemIdOf(kind, header), kind, header, seal, contributors, sender };
 }
 
 /** A sender is never shown without who vouches for them. */

@@ -5,6 +5,8 @@ import { MAX_FILE_SIZE, parseAddress, parseOrigin } from "@polyseal/protocol";
 import { type Logger, openDatabase, Sessions } from "@polyseal/server-common";
 import { Authorities } from "./gate/authorities.ts";
 import { Policies } from "./gate/policies.ts";
+import { emptyOldTrash } from "./items/trash.ts";
+import { dropOldRequests } from "./requests/requests.ts";
 import { type Db, MIGRATIONS, type Tables } from "./schema.ts";
 import { Blobs } from "./uploads/blobs.ts";
 import { discardAbandoned } from "./uploads/uploads.ts";
@@ -18,6 +20,8 @@ export interface StorageSettings {
   /** In bytes, for one account. */
   quota?: number;
   maxFileSize?: number;
+  /** How long the trash keeps things. */
+  trashDays?: number;
   log: Logger;
   now?: () => number;
 }
@@ -28,13 +32,16 @@ export interface Storage {
   authorities: Authorities;
   policies: Policies;
   sessions: Sessions;
-  limits: { quota: number; maxFileSize: number };
+  limits: { quota: number; maxFileSize: number; trashDays: number };
   log: Logger;
   now(): number;
+  /** Removes what has had its time. It runs by itself every hour. */
+  cleanUp(): Promise<void>;
   close(): Promise<void>;
 }
 
 const DEFAULT_QUOTA = 100 * 2 ** 30;
+const DEFAULT_TRASH_DAYS = 30;
 const CLEAN_UP_INTERVAL = 3600_000;
 
 /** Opens or creates the store, and starts polling its authorities. It does not wait for them. */
@@ -53,9 +60,14 @@ export async function openStorage(settings: StorageSettings): Promise<Storage> {
     authorities: new Authorities(db, addresses, log),
     policies: new Policies(db),
     sessions: new Sessions(db, url, now),
-    limits: { quota, maxFileSize },
+    limits: { quota, maxFileSize, trashDays: settings.trashDays ?? DEFAULT_TRASH_DAYS },
     log,
     now,
+    async cleanUp() {
+      await discardAbandoned(storage);
+      await emptyOldTrash(storage);
+      await dropOldRequests(storage);
+    },
     async close() {
       clearInterval(cleaning);
       storage.authorities.stop();
@@ -63,7 +75,7 @@ export async function openStorage(settings: StorageSettings): Promise<Storage> {
     },
   };
   const cleanUp = (): Promise<void> =>
-    discardAbandoned(storage).catch((error: unknown) => log.error({ err: error }, "clean-up failed"));
+    storage.cleanUp().catch((error: unknown) => log.error({ err: error }, "clean-up failed"));
   const cleaning = setInterval(cleanUp, CLEAN_UP_INTERVAL);
   await cleanUp();
   await storage.authorities.start();

@@ -1,8 +1,9 @@
 import { listInWords, quote } from "@polyseal/client";
 import { printHolding } from "@polyseal/policy";
 import { Option } from "commander";
+import { endOf } from "../arguments.ts";
 import type { Context, Dir } from "./context.ts";
-import { type DefineOptions, definitionOf, endOf } from "./definitions.ts";
+import { type DefineOptions, definitionOf } from "./definitions.ts";
 
 export function addAttributeCommands({ add, using, terminal }: Context): void {
   add("define <name>", "add an attribute to the catalogue; a flag by default")

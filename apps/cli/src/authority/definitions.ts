@@ -1,6 +1,6 @@
 import type { Definition } from "@polyseal/authority";
 import { PolysealError, quote } from "@polyseal/client";
-import { parseDate, parseInteger } from "@polyseal/policy";
+import { parseInteger } from "@polyseal/policy";
 
 export interface DefineOptions {
   choices?: string;
@@ -19,14 +19,4 @@ export function definitionOf(name: string, { choices, levels, range, date, descr
   if (!min || !max || rest.length > 0)
     throw new PolysealError("bad-input", `${quote(range)} is not a range. Write it like 0..99.`);
   return { ...common, kind: "integer", min: parseInteger(min), max: parseInteger(max) };
-}
-
-/** A date lasts to the end of that day in UTC. A time must name its zone. */
-export function endOf(text: string): number {
-  const [, date = text, time] = /^(.{10})(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))$/.exec(text) ?? [];
-  parseDate(date);
-  const end = time ? Date.parse(text) : Date.parse(date) + 24 * 3600_000;
-  if (Number.isNaN(end))
-    throw new PolysealError("bad-input", `${quote(text)} is not a time. Write it like 2027-01-31T17:00Z.`);
-  return end;
 }

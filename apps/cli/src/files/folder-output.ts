@@ -2,36 +2,17 @@ import { existsSync, lstatSync, mkdirSync, renameSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path";
 import {
   type Bytes,
-  DirectoryNames,
   type FolderContents,
+  forEachAtOnce,
+  type PlannedPath,
   PolysealError,
-  present,
+  planPaths,
   type StoredEntry,
 } from "@polyseal/client";
 import { alreadyExists, type OutputOptions, putInPlace, writeNew } from "./output.ts";
 import { withTemporary } from "./temporary.ts";
 
-interface Planned {
-  item: StoredEntry;
-  /** Relative to the output, and made of safe names only. */
-  path: string;
-}
-
-/** Gives each item a path of its own. A folder comes before what it holds. */
-function plan(items: FolderContents["items"], suffix: string): Planned[] {
-  const folders = new Map([["", { path: "", names: new DirectoryNames() }]]);
-  return items
-    .toSorted((a, b) => a.within.length - b.within.length)
-    .map((item) => {
-      const { id, kind, name } = item.entry;
-      const folder = present(folders.get(item.within.at(-1) ?? ""));
-      const path = join(folder.path, folder.names.take(kind === "file" ? name + suffix : name));
-      if (kind === "folder") folders.set(id, { path, names: new DirectoryNames() });
-      return { item, path };
-    });
-}
-
-function checkRoom(planned: Planned[], output: string, force: boolean): void {
+function checkRoom(planned: PlannedPath[], output: string, force: boolean): void {
   for (const { item, path } of planned) {
     const target = join(output, path);
     // Not following links keeps everything inside the output.
@@ -59,20 +40,19 @@ export async function writeFolder(
   const beside = dirname(resolve(output));
   if (!existsSync(beside))
     throw new PolysealError("bad-input", `Cannot write ${output}: there is no folder ${beside}.`);
-  const planned = plan(items, sealed ? ".pseal" : "");
+  const planned = planPaths(items, sealed ? ".pseal" : "");
   checkRoom(planned, output, force);
 
   await withTemporary(existing ? output : beside, async (staging) => {
     mkdirSync(staging);
-    for (const { item, path } of planned) {
-      if (item.entry.kind === "folder") mkdirSync(join(staging, path));
-      else {
-        const replaced = statSync(join(output, path), { throwIfNoEntry: false });
-        await writeNew(join(staging, path), read(item), replaced && replaced.mode & 0o777).catch((error: unknown) => {
-          throw error instanceof PolysealError ? new PolysealError(error.code, `${path}: ${error.message}`) : error;
-        });
-      }
-    }
+    for (const { item, path } of planned) if (item.entry.kind === "folder") mkdirSync(join(staging, path));
+    const files = planned.filter(({ item }) => item.entry.kind === "file");
+    await forEachAtOnce(files, async ({ item, path }) => {
+      const replaced = statSync(join(output, path), { throwIfNoEntry: false });
+      await writeNew(join(staging, path), read(item), replaced && replaced.mode & 0o777).catch((error: unknown) => {
+        throw error instanceof PolysealError ? new PolysealError(error.code, `${path}: ${error.message}`) : error;
+      });
+    });
     if (!existing) return renameSync(staging, output);
     for (const { item, path } of planned) {
       if (item.entry.kind === "folder") mkdirSync(join(output, path), { recursive: true });

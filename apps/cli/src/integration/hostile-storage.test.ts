@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { capturing, file, folder, rewriting, startFederation } from "./federation.fixture.ts";
 
 const POLICY = "doctor@h.example";
+const ON_ITS_WORD = { stored: 1, trashed: null, expires: null };
 
 async function setUp() {
   const world = await startFederation();
@@ -17,11 +18,13 @@ async function setUp() {
   const id = await sam.share("genuine", POLICY);
 
   /** The record that a client would have sent, which an honest storage might have refused. */
-  async function signedBy(client, options) {
+  async function signedBy(client, options, shown) {
     const captured = [];
-    storage.intercept = capturing("/v1/files", captured);
+    const [capture, show] = [capturing("/v1/files", captured), rewriting(() => shown)];
+    storage.intercept = (request, ...rest) =>
+      (request.url === `/v1/items/${shown?.id}` ? show : capture)(request, ...rest);
     const [stored] = await client.put([file("planted")], { policy: POLICY, ...options });
-    return { id: stored.id, kind: "file", header: captured[0].header, seal: captured[0].seal, stored: 1 };
+    return { id: stored.id, kind: "file", header: captured[0].header, seal: captured[0].seal, ...ON_ITS_WORD };
   }
   async function recordOf(id) {
     const seen = [];
@@ -60,7 +63,7 @@ test("another file's blob under this header is refused", async () => {
   const { storage, sam, ana, id } = await setUp();
   const other = await sam.share("another", POLICY);
   storage.intercept = (request, _response, pass) => {
-    request.url = request.url.replace(`files/${id}`, `files/${other}`);
+    request.url = request.url.replace(`files/${id}`, `files/${other}`).split("?")[0];
     pass();
   };
   await expect(ana.download(id)).rejects.toMatchObject({ code: "bad-chunk" });
@@ -109,11 +112,16 @@ test("the same ID under another home authority is another account, and is shown 
 });
 
 test("a file slipped into a shared folder is not in that folder", async () => {
-  const { sam, ana, eve, signedBy, recordOf, serve, id } = await setUp();
+  const { sam, ana, eve, storage, signedBy, recordOf, serve, id } = await setUp();
   const [shared] = await sam.put([folder("shared", file("inside"))], { policy: POLICY });
+  const elsewhere = await recordOf(id);
+  // An honest client adds only where it may, so Eve's is shown a revision that was never stored.
+  const revisions = [];
+  storage.intercept = capturing("/v1/revisions", revisions);
+  await sam.drive.amend([shared.id], { contributors: POLICY });
   for (const slipped of [
-    await signedBy(eve, { parent: shared.id }),
-    { ...(await recordOf(id)), parent: shared.id, folders: [shared] },
+    await signedBy(eve, { parent: shared.id }, { ...revisions[0], id: shared.id, ...ON_ITS_WORD }),
+    { ...elsewhere, parent: shared.id, folders: [shared] },
   ]) {
     serve(slipped);
     expect((await ana.folderContents(shared.id)).items.map(({ entry }) => entry.name)).toEqual(["inside"]);

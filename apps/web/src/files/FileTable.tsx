@@ -13,7 +13,7 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 
 const ORDERS = {
   name: (a, b) => collator.compare(a.name, b.name),
-  sender: (a, b) => collator.compare(a.sender.id, b.sender.id),
+  sender: (a, b) => collator.compare(describeSender(a.sender), describeSender(b.sender)),
   size: (a, b) => a.size - b.size,
   date: (a, b) => a.stored - b.stored,
 } satisfies Record<string, (a: ListedEntry, b: ListedEntry) => number>;
@@ -52,18 +52,22 @@ function Row({
           )}
         </div>
       </td>
-      <td className="sender">
-        <span title={sender.id}>{isMine ? "Me" : sender.id}</span>
-        <small title={describeSender(sender)}>
-          {sender.deviceRemoved ? (
-            <ShieldAlert role="img" aria-label="From a removed device. Vouched for by" />
-          ) : (
-            <ShieldCheck role="img" aria-label="Vouched for by" />
-          )}{" "}
-          {sender.vouchedBy}
-          {sender.deviceRemoved && ", removed device"}
-        </small>
-      </td>
+      {sender.verified ? (
+        <td className="sender">
+          <span title={sender.id}>{isMine ? "Me" : sender.id}</span>
+          <small title={describeSender(sender)}>
+            {sender.deviceRemoved ? (
+              <ShieldAlert role="img" aria-label="From a removed device. Vouched for by" />
+            ) : (
+              <ShieldCheck role="img" aria-label="Vouched for by" />
+            )}{" "}
+            {sender.vouchedBy}
+            {sender.deviceRemoved && ", removed device"}
+          </small>
+        </td>
+      ) : (
+        <td className="sender">Unverified</td>
+      )}
       <td className="policy">
         <PolicyChips policy={entry.policy} />
       </td>

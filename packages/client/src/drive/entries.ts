@@ -1,36 +1,47 @@
-import type { Unlocked } from "@polyseal/envelope";
+import { type Metadata, ownerStanzaFor, type Unlocked } from "@polyseal/envelope";
 import type { ResolvedPolicy } from "@polyseal/policy";
-import { type ErrorCode, hasCode, PolysealError } from "@polyseal/primitives";
+import { type Bytes, type ErrorCode, hasCode, PolysealError, present } from "@polyseal/primitives";
 import {
   decodeHeader,
+  deviceIdOf,
   type ItemKind,
+  type Sender,
   type StoredItem,
   sameAccount,
   sealedBeforeRemoval,
   type VerifiedItem,
   verifyItem,
 } from "@polyseal/protocol";
+import type { Device } from "../device.ts";
 import type { Keyring } from "../profile/keyring.ts";
 
 /** A file or folder that this device has verified and unlocked. */
-export interface Entry {
+export interface Entry extends Pick<Metadata, "type" | "modified" | "thumbnail"> {
   id: string;
   kind: ItemKind;
   /** The sender's text. Pass it through `displayText` to show it, and through `safeFileName` to save it. */
   name: string;
-  type: string;
-  modified: number;
   size: number;
   version: number;
+  revision: number;
   /** The folder that the item's own signed record names. */
   parent: string | null;
+  /** For a folder, also the default for what is added to it. */
   policy: ResolvedPolicy | null;
-  sender: VerifiedItem["sender"];
+  /** Who may add files to a folder, beside its owner. */
+  contributors: ResolvedPolicy | null;
+  /** Unverified only for an upload to one of this person's file requests. */
+  sender: Sender;
+  /** For such an upload, the name that its sender typed, which nobody vouches for. */
+  from?: string;
   isMine: boolean;
-  /** Sealed before someone lost one of the policy's attributes. */
+  /** Sealed before someone lost one of the policy's attributes, or before its owner removed a device. */
   stale: boolean;
-  /** When it was uploaded, on storage's word. */
+  /** When it was uploaded. This and the next two are storage's word. */
   stored: number;
+  trashed: number | null;
+  /** When storage stops serving it to others. */
+  expires: number | null;
 }
 
 /** Something that storage listed, and this device could not verify or unlock. */
@@ -40,31 +51,85 @@ export interface Unreadable {
   message: string;
 }
 
+export const unreadableOf = (id: string, { code, message }: PolysealError): Unreadable => ({ id, code, message });
+
+/** A verified record, with what storage says of it. */
+export type Item = VerifiedItem & Pick<StoredItem, "stored" | "trashed" | "expires">;
+/** It holds the file key, and so stays inside the SDK. */
+export type OpenItem = Item & Unlocked;
+
 /** Takes nothing on storage's word: the id is derived from the signed record, and must be the one asked for. */
-export async function verifyStored(keyring: Keyring, stored: StoredItem, id: string): Promise<VerifiedItem> {
-  const item = await verifyItem(stored, keyring.descriptors).catch((error: unknown) => {
-    const pin = hasCode(error, "untrusted-sender") && keyring.pin(decodeHeader(stored.header).owner?.home);
+export async function verifyStored(keyring: Keyring, record: StoredItem, id: string): Promise<Item> {
+  const item = await verifyItem(record, keyring.descriptors).catch((error: unknown) => {
+    const pin = hasCode(error, "untrusted-sender") && keyring.pin(decodeHeader(record.header).owner?.home);
     throw pin
       ? new PolysealError("unreachable", `Could not reach ${pin.url}, whose key is needed to check the sender.`)
       : error;
   });
   if (item.id !== id) throw new PolysealError("wrong-file", "Storage sent another file than the one with this id.");
-  return item;
+  if (!item.sender.verified && !sameAccount(item.header.owner, keyring.data.account))
+    throw new PolysealError("forged-sender", "The file is forged: it does not carry its owner's certificate.");
+  const { stored, trashed, expires } = record;
+  return { ...item, stored, trashed, expires };
 }
 
-export function entryOf(keyring: Keyring, item: VerifiedItem, { metadata }: Unlocked, stored: number): Entry {
-  const { id, kind, header, seal, sender } = item;
+export const isFromRemovedDevice = ({ sender }: Pick<Entry, "sender">): boolean =>
+  sender.verified && sender.deviceRemoved;
+
+/** What an entry is judged against. */
+export interface Viewpoint {
+  keyring: Keyring;
+  /** The public half of the current one. */
+  personalKey: Bytes;
+}
+
+export async function viewpointOf(device: Device): Promise<Viewpoint> {
+  const { personalKey } = await device.writer();
+  return { keyring: await device.keyring(), personalKey };
+}
+
+/** The device may have been removed since the record was verified. */
+function senderNow({ descriptors }: Keyring, { sender, header }: Item): Sender {
+  const removed = sender.verified ? (descriptors.get(sender.vouchedBy)?.removedDevices ?? []) : [];
+  return sender.verified && removed.length > 0
+    ? { ...sender, deviceRemoved: removed.includes(deviceIdOf(header.sender.key)) }
+    : sender;
+}
+
+export function entryOf({ keyring, personalKey }: Viewpoint, item: OpenItem): Entry {
+  const { id, kind, header, seal, metadata, stored, trashed, expires } = item;
+  const { name, type, modified, thumbnail } = metadata;
+  const isMine = sameAccount(header.owner, keyring.data.account);
+  const underOldKey = isMine && item.by === "owner" && !ownerStanzaFor(header, personalKey);
+  const from = item.sender.verified ? metadata.from : (metadata.from ?? "");
   return {
     id,
     kind,
-    ...metadata,
+    name,
+    type,
+    modified,
+    ...(thumbnail && { thumbnail }),
     size: seal?.length ?? 0,
     version: header.version,
+    revision: header.revision,
     parent: header.parent,
     policy: header.access?.policy ?? null,
-    sender,
-    isMine: sameAccount(header.owner, keyring.data.account),
-    stale: sealedBeforeRemoval(header, keyring.descriptors),
+    contributors: item.contributors?.policy ?? null,
+    sender: senderNow(keyring, item),
+    ...(isMine && from !== undefined && { from }),
+    isMine,
+    stale: metadata.stale === 1 || underOldKey || sealedBeforeRemoval(header, keyring.descriptors),
     stored,
+    trashed,
+    expires,
   };
+}
+
+/**
+ * Whether the item's own record puts it in the folder. Anyone can name someone else's folder as a parent, so another's
+ * file counts only where the folder's owner has let others add.
+ */
+export function isIn(folder: VerifiedItem, { kind, header }: Pick<VerifiedItem, "kind" | "header">): boolean {
+  if (folder.kind !== "folder" || header.parent !== folder.id) return false;
+  return sameAccount(header.owner, present(folder.header.owner)) || (kind === "file" && folder.contributors !== null);
 }

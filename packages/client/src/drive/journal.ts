@@ -44,6 +44,13 @@ export class Journal {
     this.state = { subject: place?.subject ?? "", fileKey: generateFileKey(), upload: null, firstSealed: null };
   }
 
+  /** For a new revision, which keeps its file key. */
+  static continuing(kept: Pick<State, "fileKey" | "firstSealed">): Journal {
+    const journal = new Journal(undefined);
+    Object.assign(journal.state, kept);
+    return journal;
+  }
+
   /** Picks up what an earlier run left, or starts under a new key. */
   static async open(place: JournalPlace | undefined): Promise<Journal> {
     const journal = new Journal(place);

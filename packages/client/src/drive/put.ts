@@ -1,23 +1,18 @@
-import { checkFileSize, checkMetadata, inOrder, type Metadata, type Source } from "@polyseal/envelope";
-import { type Bytes, bytesSchema, deriveKey, hasCode, PolysealError, present, randomBytes } from "@polyseal/primitives";
-import {
-  type ItemKind,
-  itemIdOf,
-  MAX_FOLDER_DEPTH,
-  sameAccount,
-  shortHash,
-  type VerifiedItem,
-} from "@polyseal/protocol";
+import { inOrder } from "@polyseal/envelope";
+import { type Bytes, deriveKey, hasCode, PolysealError, present } from "@polyseal/primitives";
+import { type ItemKind, itemIdOf, shortHash, storageRoutes } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
-import { ProfileRecord } from "../profile/record.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
-import { fetchItem } from "./download.ts";
+import type { Item } from "./entries.ts";
+import { type AdoptOption, inheritedPolicy, stayingPut, targetOf } from "./inherit.ts";
+import { asJob, type InterruptedUpload, type Job } from "./jobs.ts";
+import { Journal } from "./journal.ts";
+import { checkExpiry, measure, type OnProgress, type Outgoing, tally } from "./outgoing.ts";
+import { fetchItem, fetchOwn, type Link, linkOf } from "./records.ts";
 import { Revisions } from "./revisions.ts";
 import { PIECE_SIZE } from "./sealed-blob.ts";
-import { StorageConnection } from "./storage.ts";
-import { type Destination, type Placed, uploadFile, uploadFolder } from "./upload.ts";
 
-export type Outgoing = { metadata: Metadata } & ({ source: Source } | { children: Outgoing[] });
+import { type Destination, folderSigner, type Placed, sendHeader, uploadFile } from "./upload.ts";
 
 export interface Stored {
   id: string;
@@ -28,102 +23,101 @@ export interface Stored {
   version: number;
 }
 
-export interface PutOptions extends PolicyOptions {
-  /** One of this person's folders to put the items in. */
+export interface PutOptions extends PolicyOptions, AdoptOption {
+  /** The folder to put the items in. In someone else's, that person can open them too. */
   parent?: string;
+  /** Without a policy, takes that folder's. */
+  inherit?: boolean;
   /** Adds the one file given as the next version of this one, by default under the same policy. */
   replace?: string;
+  /** When storage stops serving the items to others. */
+  expires?: number;
   /** Names the job. After a break, the same items under the same name go on from where they stopped. */
   resumeKey?: string;
   signal?: AbortSignal;
   /** In bytes of content, over all the files. */
-  onProgress?: (sent: number, total: number) => void;
+  onProgress?: OnProgress;
   /** Called for each file and folder once storage has it safely. */
   onStored?: (item: Stored) => void;
 }
 
-/** Checks every limit before anything is sent, and gives the size of all the content. */
-function measure(items: readonly Outgoing[], depth = 1): number {
-  let total = 0;
-  for (const item of items) {
-    checkMetadata(item.metadata);
-    if ("source" in item) checkFileSize(item.source.size);
-    else if (depth > MAX_FOLDER_DEPTH)
-      throw new PolysealError("limit-exceeded", `Folders nest deeper than the limit of ${MAX_FOLDER_DEPTH}.`);
-    total += "source" in item ? item.source.size : measure(item.children, depth + 1);
-  }
-  return total;
-}
-
-interface Job extends Destination {
+interface Run extends Job, Omit<Destination, "storage">, Link {
   options: PutOptions;
-  /** Each item's nonce comes from this, so a second run gives the same ids and can skip those that are stored. */
-  seed: Bytes;
-  isResumed: boolean;
-  /** Where journals go. Undefined if the job cannot be resumed. */
-  prefix: string | undefined;
-  replaced: VerifiedItem | undefined;
-  advance(bytes: number): void;
+  /** The policy, and the folder's owner if that is someone else. */
+  readers: string;
+  alsoFor: Bytes | undefined;
+  replaced: Item | undefined;
+  counter(): (done: number) => void;
 }
 
-async function isStored({ device, storage, isResumed }: Job, id: string, version: number): Promise<boolean> {
-  if (!isResumed) return false;
-  return fetchItem(device, storage, id, version).then(
-    () => true,
-    (error: unknown) => (hasCode(error, "not-found") ? false : Promise.reject(error)),
+/** What an earlier run stored under this id, if anything. */
+async function storedBefore(run: Run, id: string, version: number): Promise<Item | undefined> {
+  if (!run.isResumed) return undefined;
+  return fetchItem(run, id, version).catch((error: unknown) =>
+    hasCode(error, "not-found") ? undefined : Promise.reject(error),
   );
 }
 
-async function putOne(job: Job, item: Outgoing, parent: string | null, path: string[], twin: number): Promise<Stored> {
-  const { device, replaced, options } = job;
+async function putOne(run: Run, item: Outgoing, parent: string | null, path: string[], twin: number): Promise<Stored> {
+  const { device, storage, replaced, alsoFor } = run;
+  const { signal, expires } = run.options;
   const source = "source" in item ? item.source : undefined;
   const [kind, size] = [source ? ("file" as const) : ("folder" as const), source?.size ?? 0];
   const { metadata } = item;
   // A file that has changed since the last run, or whose policy has, gets another id. A folder's time moves too easily to count.
-  const state = JSON.stringify([options.policy, source && [size, metadata.modified, source.stamp]]);
-  const placed: Placed = {
-    owner: (await device.keyring()).account,
-    nonce:
-      replaced?.header.nonce ?? deriveKey(job.seed, "put/nonce", parent ?? "", metadata.name, twin, state).slice(0, 16),
-    parent: replaced ? replaced.header.parent : parent,
-    version: (replaced?.header.version ?? 0) + 1,
-    revision: 1,
-    metadata,
-  };
-  const id = itemIdOf(kind, placed);
-  let counted = 0;
-  const onProgress = (sent: number): void => {
-    job.advance(sent - counted);
-    counted = sent;
-  };
-  if (!(await isStored(job, id, placed.version))) {
-    // A file that fits one request has nothing to resume.
-    const prefix =
-      size > PIECE_SIZE && job.prefix && `${job.prefix}${shortHash("put/file", ...path, metadata.name, `${twin}`)}/`;
-    const place = prefix ? { store: device.store, prefix, subject: `${id} ${placed.version} ${state}` } : undefined;
-    await (source
-      ? uploadFile(job, placed, source, place, { signal: options.signal, onProgress })
-      : uploadFolder(job, placed));
+  const state = JSON.stringify([run.readers, source && [size, metadata.modified, source.stamp]]);
+  const owner = (await device.keyring()).account;
+  const version = (replaced?.header.version ?? 0) + 1;
+
+  for (let attempt = 0; ; attempt++) {
+    signal?.throwIfAborted();
+    const nonce =
+      replaced?.header.nonce ??
+      deriveKey(run.seed, "put/nonce", parent ?? "", metadata.name, twin, state, attempt).slice(0, 16);
+    const placed: Placed = { owner, nonce, parent, version, revision: 1, metadata, alsoFor };
+    const id = itemIdOf(kind, placed);
+    const earlier = await storedBefore(run, id, version);
+    // What an earlier run stored and its owner then threw away does not count as uploaded.
+    if (earlier?.trashed && !replaced) continue;
+
+    const onProgress = run.counter();
+    if (!earlier && source) {
+      // A file that fits one request has nothing to resume.
+      const file = size > PIECE_SIZE && shortHash("put/file", ...path, metadata.name, `${twin}`);
+      const place = file ? await run.placeFor(file, `${id} ${version} ${state}`) : undefined;
+      const terms = { follows: replaced?.header.revision, expires };
+      await uploadFile(run, placed, source, {
+        place,
+        signal,
+        onProgress,
+        commit: (record) => storage.call(storageRoutes.commit, { ...record, ...terms }),
+      });
+    } else if (!earlier) {
+      await sendHeader(run, placed, await Journal.open(undefined), {
+        sign: folderSigner(null),
+        send: (record) => storage.call(storageRoutes.createFolder, { ...record, expires }),
+      });
+    }
+    onProgress(size);
+    if (replaced) await new Revisions(device.store).note([{ id, header: placed }]);
+    return { id, kind, path: [...path, metadata.name], size, version };
   }
-  onProgress(size);
-  await new Revisions(device.store).note([{ id, header: placed }]);
-  return { id, kind, path: [...path, metadata.name], size, version: placed.version };
 }
 
-async function putAll(job: Job, items: readonly Outgoing[], parent: string | null, path: string[]): Promise<Stored[]> {
+async function putAll(run: Run, items: readonly Outgoing[], parent: string | null, path: string[]): Promise<Stored[]> {
   const namesakes = new Map<string, number>();
   const started: Promise<Stored>[] = [];
   const results = inOrder(items, (item) => {
     const twin = namesakes.get(item.metadata.name) ?? 0;
     namesakes.set(item.metadata.name, twin + 1);
-    started.push(putOne(job, item, parent, path, twin));
+    started.push(putOne(run, item, parent, path, twin));
     return present(started.at(-1));
   });
 
   const stored: Stored[] = [];
   const report = (item: Stored): void => {
     stored.push(item);
-    job.options.onStored?.(item);
+    run.options.onStored?.(item);
   };
   try {
     for await (const item of results) report(item);
@@ -136,58 +130,55 @@ async function putAll(job: Job, items: readonly Outgoing[], parent: string | nul
   const below: Stored[][] = [];
   for (const [i, item] of items.entries()) {
     const folder = present(stored[i]);
-    if ("children" in item) below.push(await putAll(job, item.children, folder.id, folder.path));
+    if ("children" in item) below.push(await putAll(run, item.children, folder.id, folder.path));
   }
   return stored.concat(...below);
 }
 
-/** Checks, before anything is sent, that an id is one of this person's files or folders. */
-async function ownItem(device: Device, storage: StorageConnection, id: string, kind: ItemKind): Promise<VerifiedItem> {
-  const item = await fetchItem(device, storage, id);
-  if (item.kind !== kind)
-    throw new PolysealError("usage", `That id is a ${item.kind}'s, and a ${kind} is needed here.`);
-  if (!sameAccount(item.header.owner, (await device.keyring()).account)) {
-    throw new PolysealError("no-access", `No access: only its owner, ${item.sender.id}, can add to this ${kind}.`);
-  }
-  return item;
+function describeJob(items: readonly Outgoing[], size: number, options: PutOptions): InterruptedUpload | undefined {
+  const { resumeKey, policy, allowUnknown, inherit, parent, replace, expires } = options;
+  const [first] = items;
+  if (resumeKey === undefined || !first) return undefined;
+  const given = Object.entries({ policy, allowUnknown, inherit, parent, replace, expires });
+  return {
+    name: first.metadata.name,
+    count: items.length,
+    isFolder: "children" in first,
+    size,
+    options: { resumeKey, ...Object.fromEntries(given.filter(([, value]) => value !== undefined)) },
+  };
 }
 
 export async function put(device: Device, items: readonly Outgoing[], options: PutOptions): Promise<Stored[]> {
   const total = measure(items);
-  if (options.replace !== undefined && (items.length !== 1 || items.some((item) => "children" in item))) {
+  const hasFolder = items.some((item) => "children" in item);
+  if (options.replace !== undefined && (items.length !== 1 || hasFolder))
     throw new PolysealError("usage", "A new version is exactly one file.");
-  }
+  if (options.replace !== undefined && options.parent !== undefined)
+    throw new PolysealError("usage", "A new version stays in its file's folder. Move the file first.");
+  if (options.inherit && options.parent === undefined)
+    throw new PolysealError("usage", "There is no folder whose policy could be taken.");
+  checkExpiry(options.expires, device.now());
   // A bad policy is refused before storage is asked anything.
   const named = options.policy === undefined ? undefined : await Audience.of(device, options);
-  const storage = await StorageConnection.open(device);
-  // Storage refuses a wrong folder only at the commit, which is too late for a long upload.
-  if (options.parent !== undefined && total > PIECE_SIZE) await ownItem(device, storage, options.parent, "folder");
-  const replaced = options.replace === undefined ? undefined : await ownItem(device, storage, options.replace, "file");
-  if (!named && replaced?.sender.deviceRemoved) {
-    throw new PolysealError(
-      "usage",
-      "The last version came from a device that has since been removed, so its policy is not kept. Give a policy.",
-    );
-  }
-  const audience = named ?? (await Audience.of(device, options, replaced?.header.access?.policy));
-  // Signing in now makes a server that is down fail at once, and not after an upload's retries.
-  await storage.withToken(async () => undefined);
+  const link = await linkOf(device);
 
-  let sent = 0;
-  const advance = (bytes: number): void => {
-    sent += bytes;
-    options.onProgress?.(sent, total);
-  };
-  const run = async (prefix: string | undefined): Promise<Stored[]> => {
-    const record = prefix === undefined ? undefined : new ProfileRecord(device.store, `${prefix}seed`, bytesSchema(32));
-    const isResumed = (await record?.read()) !== undefined;
-    const seed = (await record?.readOrCreate(() => randomBytes(32))) ?? randomBytes(32);
-    const job = { device, storage, audience, options, seed, isResumed, prefix, replaced, advance };
-    const stored = await putAll(job, items, options.parent ?? null, []);
-    if (prefix) await device.store.removeAll(prefix);
-    return stored;
-  };
-  if (options.resumeKey === undefined) return run(undefined);
-  const name = `put/${shortHash("put/job", JSON.stringify([options.resumeKey, options.parent, options.replace]))}/`;
-  return device.store.ifAlone(name, (isAlone) => run(isAlone ? name : undefined));
+  const target = options.parent === undefined ? undefined : await targetOf(link, options.parent);
+  if (target?.alsoFor && hasFolder)
+    throw new PolysealError("usage", "Only files can be added to someone else's folder, and not folders.");
+  const replaced = options.replace === undefined ? undefined : await fetchOwn(link, options.replace, "file");
+  if (replaced?.trashed) throw new PolysealError("not-found", "The file is in the trash. Restore it first.");
+  const model = replaced ?? (options.inherit ? target?.folder : undefined);
+  const audience = named ?? (await Audience.of(device, options, model && inheritedPolicy(model, options)));
+  const { parent, alsoFor } = replaced
+    ? await stayingPut(link, replaced)
+    : { parent: options.parent ?? null, ...target };
+  // Signing in now makes a server that is down fail at once, and not after an upload's retries.
+  await link.storage.withToken(async () => undefined);
+
+  const run = { ...link, audience, options, alsoFor, replaced, writer: () => device.writer() };
+  const [readers, counter] = [JSON.stringify(audience.policy), tally(total, options.onProgress)];
+  return asJob(device.store, describeJob(items, total, options), (job) =>
+    putAll({ ...run, ...job, readers, counter }, items, parent, []),
+  );
 }

@@ -6,6 +6,8 @@ import type { ProfileStore } from "../profile/store.ts";
 
 type Mark = Pick<HeaderFields, "version" | "revision">;
 
+export type RevisionCheck = (id: string, offered: Mark) => void;
+
 const FIRST: Mark = { version: 1, revision: 1 };
 const compare = (a: Mark, b: Mark): number => a.version - b.version || a.revision - b.revision;
 
@@ -26,7 +28,7 @@ export class Revisions {
    * Gives a check for headers offered as the newest, which fails with `old-revision`. Take it before asking storage,
    * or an honest answer that crosses with a newer one would fail it.
    */
-  async checker(): Promise<(id: string, offered: Mark) => void> {
+  async checker(): Promise<RevisionCheck> {
     const seen = await this.#record.read();
     return (id, offered) => {
       if (compare(offered, seen?.[id] ?? FIRST) >= 0) return;

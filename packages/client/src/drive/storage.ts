@@ -1,21 +1,29 @@
 import { piecesOf, type Source } from "@polyseal/envelope";
-import { type Bytes, hasCode, PolysealError } from "@polyseal/primitives";
+import { type Bytes, hasCode, PolysealError, toHex } from "@polyseal/primitives";
 import {
   BLOB_PATH,
   call,
   connectionError,
   fillPath,
+  layoutOf,
   type Route,
   request,
   responseError,
+  type Seal,
   storageRoutes,
   textOf,
 } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { type Problems, sync } from "../trust/sync.ts";
 
+/** A way in to storage: an account's, or a file request's. */
+export interface StorageAccess {
+  url: string;
+  withToken<T>(work: (token: string) => Promise<T>): Promise<T>;
+}
+
 /** The home authority's storage, as this device's account. It signs in, and in again, by itself. */
-export class StorageConnection {
+export class StorageConnection implements StorageAccess {
   readonly url: string;
   /** The outcome of the last sync. */
   problems: Problems;
@@ -51,8 +59,9 @@ export class StorageConnection {
     return this.withToken((token) => call(this.url, route, input, { token }));
   }
 
-  blob(id: string, version: number, size: number, signal?: AbortSignal): Source {
-    const url = this.url + fillPath(BLOB_PATH, { id, version }).path;
+  blob(id: string, version: number, seal: Seal, signal?: AbortSignal): Source {
+    const url = `${this.url}${fillPath(BLOB_PATH, { id, version }).path}?hashes=${toHex(seal.hashes)}`;
+    const size = layoutOf(seal.length).blobSize;
     return { size, read: (start, end) => this.#readRange(url, start, end, end - start === size, signal) };
   }
 

@@ -3,7 +3,7 @@ import { idSchema, request, responseError, textOf, UPLOADS_PATH } from "@polysea
 import type { DetailedError, HttpRequest, HttpResponse } from "tus-js-client";
 import type { Journal } from "./journal.ts";
 import { PIECE_SIZE, type SealedBlob } from "./sealed-blob.ts";
-import type { StorageConnection } from "./storage.ts";
+import type { StorageAccess } from "./storage.ts";
 
 /** How long an upload waits for a broken connection to come back, in milliseconds between tries. */
 export const RETRY_DELAYS = [300, 1000, 2000, 4000, 8000];
@@ -16,7 +16,7 @@ interface Piece {
 
 /** Sends one tus request by `fetch`, signed in, and refuses any answer that is not a tus server's. */
 async function send(
-  storage: StorageConnection,
+  storage: StorageAccess,
   url: string,
   init: RequestInit & { headers: Record<string, string> },
 ): Promise<HttpResponse> {
@@ -40,12 +40,7 @@ async function send(
   });
 }
 
-function createRequest(
-  storage: StorageConnection,
-  method: string,
-  url: string,
-  before: () => Promise<void>,
-): HttpRequest {
+function createRequest(storage: StorageAccess, method: string, url: string, before: () => Promise<void>): HttpRequest {
   const headers: Record<string, string> = {};
   const controller = new AbortController();
   return {
@@ -64,7 +59,7 @@ function createRequest(
 }
 
 const causeOf = (error: Error | DetailedError): unknown => ("causingError" in error && error.causingError) || error;
-const urlOf = (storage: StorageConnection, upload: string): string => `${storage.url}${UPLOADS_PATH}/${upload}`;
+const urlOf = (storage: StorageAccess, upload: string): string => `${storage.url}${UPLOADS_PATH}/${upload}`;
 
 export interface TransferOptions {
   signal?: AbortSignal;
@@ -74,7 +69,7 @@ export interface TransferOptions {
 
 /** Uploads a blob, from wherever the journal's upload had got to. Gives the upload's id. */
 export async function sendBlob(
-  storage: StorageConnection,
+  storage: StorageAccess,
   blob: SealedBlob,
   journal: Journal,
   { signal, onProgress }: TransferOptions,
@@ -128,7 +123,7 @@ export async function sendBlob(
 }
 
 /** Frees an upload's room. If this fails, storage frees it after a week. */
-export async function abandon(storage: StorageConnection, upload: string): Promise<void> {
+export async function abandon(storage: StorageAccess, upload: string): Promise<void> {
   const init = { method: "DELETE", headers: { "Tus-Resumable": "1.0.0" }, signal: AbortSignal.timeout(5000) };
   await send(storage, urlOf(storage, upload), init).catch(() => undefined);
 }

@@ -1,29 +1,33 @@
-import { ChunkCipher, type Draft, lock, type Metadata, type Source } from "@polyseal/envelope";
-import { type Bytes, digest, hasCode, PolysealError, toPolysealError } from "@polyseal/primitives";
-import { folderStatement, type HeaderFields, signSeal, storageRoutes } from "@polyseal/protocol";
-import type { Device } from "../device.ts";
+import { ChunkCipher, type Draft, lock, type Metadata, type Source, type Writer } from "@polyseal/envelope";
+import { type Bytes, compareText, digest, hasCode, PolysealError, toPolysealError } from "@polyseal/primitives";
+import { type Contributors, type FirstSealed, folderStatement, signSeal } from "@polyseal/protocol";
 import type { Audience } from "../sealing/audience.ts";
 import { Journal, type JournalPlace } from "./journal.ts";
 import { SealedBlob } from "./sealed-blob.ts";
-import type { StorageConnection } from "./storage.ts";
+import type { StorageAccess } from "./storage.ts";
 import { abandon, RETRY_DELAYS, sendBlob, type TransferOptions } from "./tus.ts";
 
-/** Where things go, and who they are for. */
+/** Where things go, who signs them, and who they are for. */
 export interface Destination {
-  device: Device;
-  storage: StorageConnection;
-  audience: Audience;
+  storage: StorageAccess;
+  writer(): Promise<Writer>;
+  audience: Pick<Audience, "current" | "expire" | "outage">;
 }
 
-export interface Placed extends Pick<HeaderFields, "owner" | "nonce" | "parent" | "version" | "revision"> {
+export interface Placed extends Pick<Draft, "owner" | "nonce" | "parent" | "version" | "revision" | "alsoFor"> {
   metadata: Metadata;
+}
+
+export interface SignedRecord {
+  header: Bytes;
+  seal: Bytes;
 }
 
 /** How often a header is signed anew while removals keep overtaking it. */
 const MAX_SIGNINGS = 4;
 
 /** Repeats a request that storage takes only once, however often it comes. */
-async function persist(send: () => Promise<unknown>, signal?: AbortSignal): Promise<void> {
+export async function persist(send: () => Promise<unknown>, signal?: AbortSignal): Promise<void> {
   for (let attempt = 0; ; attempt++) {
     try {
       await send();
@@ -36,25 +40,43 @@ async function persist(send: () => Promise<unknown>, signal?: AbortSignal): Prom
   }
 }
 
+/** Keeps what was first sealed, and adds the authorities that the file key is now sealed to for the first time. */
+function extended(first: FirstSealed | null, now: FirstSealed): FirstSealed {
+  if (!first) return now;
+  const added = now.serials.filter(({ authority }) => !first.serials.some((old) => old.authority === authority));
+  return { ...first, serials: [...first.serials, ...added].sort((a, b) => compareText(a.authority, b.authority)) };
+}
+
+/** Makes the seal, or the folder's statement, that goes with a header. */
+export type Signer = (header: Bytes, writer: Writer) => Promise<Bytes>;
+
+export const folderSigner =
+  (contributors: Omit<Contributors, "ownerKey"> | null): Signer =>
+  async (header, { signingKey, personalKey }) =>
+    folderStatement.sign(
+      { header: await digest(header), contributors: contributors && { ...contributors, ownerKey: personalKey } },
+      signingKey,
+    );
+
 /** Locks a header to the epochs of this moment and sends it. If storage knows later ones, refreshes and signs again. */
-async function sendHeader(
-  { device, audience }: Destination,
+export async function sendHeader(
+  destination: Destination,
   placed: Placed,
   journal: Journal,
-  send: (header: Bytes) => Promise<void>,
+  { sign, send, signal }: { sign: Signer; send(record: SignedRecord): Promise<unknown>; signal?: AbortSignal },
 ): Promise<void> {
+  const { audience } = destination;
   for (let signing = 1; ; signing++) {
-    const { access, firstSealed } = await audience.current();
+    const { access, firstSealed: now } = await audience.current();
     // A refused header was still seen by storage, so the file stays marked by the epochs of the first.
-    if (!journal.state.firstSealed) await journal.save({ firstSealed });
-    const draft: Draft = {
-      ...placed,
-      access,
-      firstSealed: journal.state.firstSealed ?? firstSealed,
-      fileKey: journal.state.fileKey,
-    };
+    const firstSealed = extended(journal.state.firstSealed, now);
+    if (firstSealed.serials.length !== journal.state.firstSealed?.serials.length) await journal.save({ firstSealed });
+    const writer = await destination.writer();
+    const header = await lock({ ...placed, access, firstSealed, fileKey: journal.state.fileKey }, writer);
+    const seal = await sign(header, writer);
     try {
-      return await send(await lock(draft, await device.writer()));
+      signal?.throwIfAborted();
+      return await persist(() => send({ header, seal }), signal);
     } catch (error) {
       if (!hasCode(error, "old-epochs")) throw error;
       const { outage } = audience;
@@ -65,12 +87,11 @@ async function sendHeader(
   }
 }
 
-export async function uploadFolder(destination: Destination, placed: Placed): Promise<void> {
-  const { signing } = await destination.device.keys();
-  await sendHeader(destination, placed, await Journal.open(undefined), async (header) => {
-    const seal = await folderStatement.sign({ header: await digest(header), contributors: null }, signing);
-    await persist(() => destination.storage.call(storageRoutes.createFolder, { header, seal }));
-  });
+export interface UploadOptions extends TransferOptions {
+  /** With a place for its journal, a later call goes on from where this one failed. */
+  place?: JournalPlace;
+  /** Gives storage the header for a finished upload. */
+  commit(record: SignedRecord & { upload: string }): Promise<unknown>;
 }
 
 async function uploadUnder(
@@ -78,41 +99,44 @@ async function uploadUnder(
   destination: Destination,
   placed: Placed,
   source: Source,
-  options: TransferOptions,
+  { signal, onProgress, commit }: UploadOptions,
 ): Promise<void> {
-  const { device, storage } = destination;
   const blob = new SealedBlob(source, await ChunkCipher.create(journal.state.fileKey, placed), journal);
-  const onProgress = (sent: number): void =>
-    options.onProgress?.(Math.floor((sent / blob.layout.blobSize) * source.size));
-  const upload = await sendBlob(storage, blob, journal, { ...options, onProgress });
+  const upload = await sendBlob(destination.storage, blob, journal, {
+    signal,
+    onProgress: (sent) => onProgress?.(Math.floor((sent / blob.layout.blobSize) * source.size)),
+  });
   const hashes = await blob.hashes();
   await source.checkUnchanged?.();
-  await sendHeader(destination, placed, journal, async (header) => {
-    const seal = await signSeal(header, source.size, hashes, (await device.keys()).signing);
-    options.signal?.throwIfAborted();
-    await persist(() => storage.call(storageRoutes.commit, { upload, header, seal }), options.signal);
+  await sendHeader(destination, placed, journal, {
+    sign: (header, { signingKey }) => signSeal(header, source.size, hashes, signingKey),
+    send: (record) => commit({ upload, ...record }),
+    signal,
   });
 }
 
 /** Whether the same upload could still succeed later, so that what has been sent is worth its room in storage. */
 function mayPass({ code, kind }: PolysealError): boolean {
-  return kind !== "damaged" && kind !== "input" && !["source-changed", "not-found", "conflict"].includes(code);
+  const final = ["source-changed", "not-found", "conflict", "cancelled"];
+  return kind !== "damaged" && kind !== "input" && !final.includes(code);
 }
 
-/** Sends the blob, then the header. With a `place` for its journal, a later call goes on from where this one failed. */
+/** Drops a journal, and frees the room that its upload holds. */
+export async function giveUp(storage: StorageAccess, journal: Journal): Promise<void> {
+  await journal.discard();
+  if (journal.state.upload) await abandon(storage, journal.state.upload);
+}
+
+/** Encrypts under a new file key, and sends the blob, then the header. */
 export async function uploadFile(
   destination: Destination,
   placed: Placed,
   source: Source,
-  place: JournalPlace | undefined,
-  options: TransferOptions,
+  options: UploadOptions,
 ): Promise<void> {
+  const { place } = options;
   const journal = await Journal.open(place);
   const wasResumed = journal.hashes.length > 0;
-  const giveUp = async (): Promise<void> => {
-    await journal.discard();
-    if (journal.state.upload) await abandon(destination.storage, journal.state.upload);
-  };
   if (journal.state.subject === (place?.subject ?? "")) {
     try {
       await uploadUnder(journal, destination, placed, source, options);
@@ -120,12 +144,12 @@ export async function uploadFile(
     } catch (error) {
       if (place && mayPass(toPolysealError(error))) throw error;
       if (!(wasResumed && hasCode(error, "source-changed"))) {
-        await giveUp();
+        await giveUp(destination.storage, journal);
         throw error;
       }
     }
   }
   // What an earlier run left is for other content. It gives up its room, and the file starts afresh under a new key.
-  await giveUp();
-  await uploadFile(destination, placed, source, place, options);
+  await giveUp(destination.storage, journal);
+  await uploadFile(destination, placed, source, options);
 }

@@ -70,6 +70,11 @@ export class Audience {
     return audience;
   }
 
+  /** Null if the files are private. */
+  get policy(): ResolvedPolicy | null {
+    return this.#policy;
+  }
+
   /** For when storage has shown that the descriptors are behind. */
   expire(): void {
     this.#freshUntil = 0;

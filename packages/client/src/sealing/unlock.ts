@@ -1,9 +1,10 @@
 import { keyIdOf, type Label, type PublicKey } from "@polyseal/abe";
-import { type Unlocked, unlock } from "@polyseal/envelope";
+import { inOrder, type Unlocked, unlock } from "@polyseal/envelope";
 import { authoritiesOf } from "@polyseal/policy";
 import { equalBytes, PolysealError, toHex, toPolysealError } from "@polyseal/primitives";
 import { checkAuthorityKeys, type Header, keyPosition, rowsOf, sameAccount } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
+import type { Keyring } from "../profile/keyring.ts";
 import { fetchKeys } from "../trust/membership.ts";
 import { refresh } from "../trust/pins.ts";
 import { atEach, type Problems, sync } from "../trust/sync.ts";
@@ -13,13 +14,14 @@ import { noAccess } from "./no-access.ts";
  * Holds the header's keys against the pins. A public key that is not known, under the right signing key, may just be
  * new, so its authority is asked. If that cannot be reached, the file must still open by the rest of its policy.
  */
-export async function checkKeys(device: Device, { access }: Header): Promise<void> {
+export async function checkKeys(device: Device, { access }: Header, keyring?: Keyring): Promise<void> {
   if (!access) return;
-  const { descriptors } = await device.keyring();
+  const { descriptors } = keyring ?? (await device.keyring());
   const unseen = access.authorities.filter((key) => {
     const descriptor = descriptors.get(key.name);
     return descriptor && equalBytes(descriptor.signingKey, key.signingKey) && keyPosition(key, descriptor) === -1;
   });
+  if (unseen.length === 0) return checkAuthorityKeys(access, descriptors);
   const problems = await atEach(
     unseen.map(({ name }) => name),
     (name) => refresh(device, name),
@@ -65,13 +67,12 @@ export async function unlockAll(
   const attempt = async (list: readonly Header[]): Promise<Map<Header, Unlocked | PolysealError | undefined>> => {
     const reader = await device.reader();
     const results = new Map<Header, Unlocked | PolysealError | undefined>();
-    for (const header of list)
-      results.set(
-        header,
-        await checkKeys(device, header)
-          .then(() => unlock(header, reader))
-          .catch(toPolysealError),
-      );
+    const keyring = await device.keyring();
+    const tries = inOrder(list, async (header) => {
+      const result = checkKeys(device, header, keyring).then(() => unlock(header, reader));
+      return [header, await result.catch(toPolysealError)] as const;
+    });
+    for await (const [header, result] of tries) results.set(header, result);
     return results;
   };
   const first = await attempt(headers);

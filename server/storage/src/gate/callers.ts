@@ -89,7 +89,9 @@ export function callerOf(storage: Storage, subject: Bytes): Caller {
 }
 
 /** For `where` clauses and new rows. */
-export const ownerColumns = ({ account }: Caller): { owner_id: Account["id"]; owner_home: string } => ({
+export const ownerColumns = ({
+  account,
+}: Pick<Caller, "account">): { owner_id: Account["id"]; owner_home: string } => ({
   owner_id: account.id,
   owner_home: account.home,
 });

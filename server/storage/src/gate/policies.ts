@@ -23,17 +23,14 @@ export class Policies {
     return id;
   }
 
-  async read(id: string): Promise<ResolvedPolicy> {
-    const { policy } = await this.#db
-      .selectFrom("policies")
-      .select("policy")
-      .where("id", "=", id)
-      .executeTakeFirstOrThrow();
+  async read(id: string, db = this.#db): Promise<ResolvedPolicy> {
+    const { policy } = await db.selectFrom("policies").select("policy").where("id", "=", id).executeTakeFirstOrThrow();
     return decode(policy, policySchema, "internal", "A stored policy");
   }
 
-  async admits(id: string, holds: Holder): Promise<boolean> {
-    const tree = this.#compiled.get(id) ?? compile(await this.read(id));
+  /** Inside a transaction, pass it as `db`. */
+  async admits(id: string, holds: Holder, db = this.#db): Promise<boolean> {
+    const tree = this.#compiled.get(id) ?? compile(await this.read(id, db));
     this.#compiled.set(id, tree);
     return evaluate(tree, holds);
   }

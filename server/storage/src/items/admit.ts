@@ -17,7 +17,11 @@ import type { Storage } from "../storage.ts";
 /** Checks that the calling device signed the record, for its own account. */
 export async function verifyOwn(storage: Storage, caller: Caller, record: ItemRecord): Promise<VerifiedItem> {
   const item = await verifyItem(record, storage.authorities.descriptors);
-  if (!sameAccount(item.header.owner, caller.account) || deviceIdOf(item.header.sender.key) !== caller.device) {
+  if (
+    !item.sender.verified ||
+    !sameAccount(item.header.owner, caller.account) ||
+    deviceIdOf(item.header.sender.key) !== caller.device
+  ) {
     throw new PolysealError("forged-sender", "The header was signed by another account or device.");
   }
   return item;

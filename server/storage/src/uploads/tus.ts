@@ -4,12 +4,11 @@ import { UPLOADS_PATH } from "@polyseal/protocol";
 import { errorResponse } from "@polyseal/server-common";
 import { Server } from "@tus/server";
 import express, { type Request, type Router } from "express";
-import type { Caller } from "../gate/callers.ts";
 import type { Storage } from "../storage.ts";
-import { discardUpload, ownUpload, reserveUpload } from "./uploads.ts";
+import { discardUpload, ownUpload, reserveUpload, type Uploader } from "./uploads.ts";
 
 /** Resumable uploads. Each request is authorised here, and tus is then told which upload it concerns. */
-export function tusRoutes(storage: Storage, callerOf: (request: Request) => Promise<Caller>): Router {
+export function tusRoutes(storage: Storage, uploaderOf: (request: Request) => Promise<Uploader>): Router {
   // Left to itself, tus reads an id from the end of the whole URL, query and all, which need not be the one authorised.
   const authorised = new WeakMap<object, string>();
   const idOf = (request: { runtime?: { node?: { req: object } } }): string =>
@@ -35,14 +34,14 @@ export function tusRoutes(storage: Storage, callerOf: (request: Request) => Prom
     return tus.handle(request, response);
   };
   const ownId = async (request: Request): Promise<string> =>
-    (await ownUpload(storage, await callerOf(request), String(request.params.id))).id;
+    (await ownUpload(storage, await uploaderOf(request), String(request.params.id))).id;
 
   const router = express.Router();
   router.post(UPLOADS_PATH, async (request, response) => {
-    const caller = await callerOf(request);
+    const uploader = await uploaderOf(request);
     const length = request.get("Upload-Length") ?? "";
     if (!/^\d{1,15}$/.test(length)) throw new PolysealError("bad-input", "An upload must state its Upload-Length.");
-    const id = await reserveUpload(storage, caller, Number(length));
+    const id = await reserveUpload(storage, uploader, Number(length));
     await pass(id, request, response);
     if (response.statusCode !== 201) await discardUpload(storage, id);
   });

@@ -1,21 +1,35 @@
 import { equalBytes, formatSize, PolysealError, randomBytes, toHex } from "@polyseal/primitives";
-import { layoutOf, type Seal } from "@polyseal/protocol";
-import { type Caller, ownerColumns } from "../gate/callers.ts";
+import { type Account, layoutOf, type Seal } from "@polyseal/protocol";
+import { ownerColumns } from "../gate/callers.ts";
+import { chargeRequest } from "../requests/requests.ts";
 import type { Db, Tables } from "../schema.ts";
 import type { Storage } from "../storage.ts";
 
 const UPLOAD_LIFETIME = 7 * 24 * 3600_000;
 
 type Upload = Tables["uploads"];
-type Owner = Pick<Upload, "owner_id" | "owner_home">;
+type Payer = Pick<Upload, "owner_id" | "owner_home"> & Partial<Pick<Upload, "request">>;
+
+/** An account's own device, or someone who holds a link to one of its file requests. */
+export interface Uploader {
+  account: Account;
+  request?: string;
+}
+
+export const payerOf = (uploader: Uploader): Required<Payer> => ({
+  ...ownerColumns(uploader),
+  request: uploader.request ?? null,
+});
 
 /** Adds to what an account uses, or takes from it. Call inside a transaction. Fails with `quota-exceeded`. */
 export async function charge(
   { limits }: Storage,
   trx: Db,
-  { owner_id, owner_home }: Owner,
+  { owner_id, owner_home, request }: Payer,
   bytes: number,
+  { mayPass = false } = {},
 ): Promise<void> {
+  if (request) await chargeRequest(trx, request, bytes);
   const { used } = await trx
     .insertInto("accounts")
     .values({ owner_id, owner_home, used: bytes })
@@ -24,16 +38,18 @@ export async function charge(
     )
     .returning("used")
     .executeTakeFirstOrThrow();
-  if (bytes > 0 && used > limits.quota) {
+  if (bytes > 0 && !mayPass && used > limits.quota) {
     throw new PolysealError(
       "quota-exceeded",
-      `This would pass your storage limit of ${formatSize(limits.quota)}, of which ${formatSize(used - bytes)} is in use.`,
+      request
+        ? "The person who asked for these files has no room left for them."
+        : `This would pass your storage limit of ${formatSize(limits.quota)}, of which ${formatSize(used - bytes)} is in use.`,
     );
   }
 }
 
 /** Sets room aside for a blob, and gives its id. */
-export async function reserveUpload(storage: Storage, caller: Caller, size: number): Promise<string> {
+export async function reserveUpload(storage: Storage, uploader: Uploader, size: number): Promise<string> {
   const { maxFileSize } = storage.limits;
   if (size > layoutOf(maxFileSize).blobSize) {
     throw new PolysealError(
@@ -41,7 +57,7 @@ export async function reserveUpload(storage: Storage, caller: Caller, size: numb
       `The file is larger than this storage's limit of ${formatSize(maxFileSize)}.`,
     );
   }
-  const upload = { id: toHex(randomBytes(20)), ...ownerColumns(caller), size, created: storage.now() };
+  const upload = { id: toHex(randomBytes(20)), ...payerOf(uploader), size, created: storage.now() };
   await storage.db.transaction().execute(async (trx) => {
     await charge(storage, trx, upload, size);
     await trx.insertInto("uploads").values(upload).execute();
@@ -53,19 +69,19 @@ function noSuchUpload(): PolysealError {
   return new PolysealError("not-found", "You have no such upload in progress.");
 }
 
-export async function ownUpload({ db }: Storage, caller: Caller, id: string): Promise<Upload> {
+export async function ownUpload({ db }: Storage, uploader: Uploader, id: string): Promise<Upload> {
   const upload = await db
     .selectFrom("uploads")
     .selectAll()
-    .where((eb) => eb.and({ id, ...ownerColumns(caller) }))
+    .where((eb) => eb.and({ id, ...ownerColumns(uploader) }))
     .executeTakeFirst();
-  if (!upload) throw noSuchUpload();
+  if (!upload || upload.request !== (uploader.request ?? null)) throw noSuchUpload();
   return upload;
 }
 
 /** Checks that the upload is whole and is the blob that the seal describes, and syncs it. Gives its size. */
-export async function finishedUpload(storage: Storage, caller: Caller, id: string, seal: Seal): Promise<number> {
-  const { size } = await ownUpload(storage, caller, id);
+export async function finishedUpload(storage: Storage, uploader: Uploader, id: string, seal: Seal): Promise<number> {
+  const { size } = await ownUpload(storage, uploader, id);
   const { blobSize, hashesAt } = layoutOf(seal.length);
   if (size !== blobSize || (await storage.blobs.received(id)) !== blobSize) {
     throw new PolysealError("bad-length", "The upload is not finished, or is not the size that its seal states.");

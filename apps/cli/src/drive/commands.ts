@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import type { Terminal } from "../terminal.ts";
+import { addGetCommand } from "./get.ts";
+import { addListCommands } from "./list.ts";
+import { addOrganiseCommands } from "./organise.ts";
+import { addPutCommands } from "./put.ts";
+import { addRequestCommands } from "./requests.ts";
+import { addSavedCommands } from "./saved.ts";
+import { addShareCommands } from "./share.ts";
+
+export function addDriveCommands(program: Command, terminal: Terminal): void {
+  program.commandsGroup("Files in storage:");
+  addPutCommands(program, terminal);
+  addListCommands(program, terminal);
+  addGetCommand(program, terminal);
+  addOrganiseCommands(program, terminal);
+  program.commandsGroup("Sharing:");
+  addShareCommands(program, terminal);
+  addSavedCommands(program, terminal);
+  addRequestCommands(program, terminal);
+}

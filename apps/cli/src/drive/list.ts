@@ -1,0 +1,130 @@
+import { type Entry, formatSize, isFromRemovedDevice, type ListedEntry, type Unreadable } from "@polyseal/client";
+import { print } from "@polyseal/policy";
+import type { Command } from "commander";
+import { connect } from "../client/connect.ts";
+import type { Terminal } from "../terminal.ts";
+
+export function warnOf(terminal: Terminal, unreadable: readonly Unreadable[]): void {
+  for (const { id, message } of unreadable) terminal.warn(`Left out ${id}. ${message}`);
+}
+
+const iso = (time: number): string => new Date(time).toISOString();
+export const minuteOf = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
+
+/** An entry as --json gives it. The optional fields are there only where they apply. */
+interface Row extends Pick<Entry, "id" | "name" | "size" | "version" | "stale" | "from"> {
+  policy: string | null;
+  /** Both are null for an upload to a file request. */
+  sender: string | null;
+  vouchedBy: string | null;
+  deviceRemoved?: true;
+  contributors?: string;
+  expires?: string;
+  trashed?: string;
+}
+
+function rowOf(entry: Entry): Row {
+  const { id, name, size, version, policy, sender, stale, from, contributors, expires, trashed } = entry;
+  return {
+    id,
+    name,
+    size,
+    version,
+    policy: policy && print(policy),
+    sender: sender.verified ? sender.id : null,
+    vouchedBy: sender.verified ? sender.vouchedBy : null,
+    stale,
+    ...(isFromRemovedDevice(entry) && { deviceRemoved: true }),
+    ...(from !== undefined && { from }),
+    ...(contributors && { contributors: print(contributors) }),
+    ...(expires !== null && { expires: iso(expires) }),
+    ...(trashed !== null && { trashed: iso(trashed) }),
+  };
+}
+
+function senderCell({ sender, vouchedBy, deviceRemoved, from }: Row): string {
+  if (sender === null) return `unverified, by file request${from ? `: ${JSON.stringify(from)}` : ""}`;
+  return `${sender} (${vouchedBy})${deviceRemoved ? " [removed device]" : ""}`;
+}
+
+function policyCell({ policy, stale, expires, contributors }: Row): string {
+  const notes = [
+    stale && "sealed before a removal",
+    expires && `until ${minuteOf(expires)}`,
+    contributors && `may add: ${contributors}`,
+  ];
+  return [policy ?? "private", ...notes.flatMap((note) => (note ? [`[${note}]`] : []))].join("  ");
+}
+
+const pathOf = ({ folders, name }: ListedEntry): string => [...folders.map((folder) => folder.name), name].join("/");
+
+async function ls(terminal: Terminal, { folders, trash }: { folders?: boolean; trash?: boolean }): Promise<void> {
+  const { entries, unreadable } = await connect(terminal).list({ trash });
+  warnOf(terminal, unreadable);
+  const rows = entries
+    .filter(({ kind }) => kind === (folders ? "folder" : "file"))
+    .map((entry) => ({ ...rowOf(entry), path: pathOf(entry) }))
+    .sort((a, b) => a.path.localeCompare(b.path));
+  terminal.result(rows, () => {
+    const what = folders ? "folders" : "files";
+    if (rows.length === 0)
+      return terminal.note(trash ? `No ${what} are in the trash.` : `No ${what} yet. "polyseal put PATH" uploads one.`);
+    terminal.table([
+      ["ID", "PATH", "SIZE", "SENDER (VOUCHED BY)", "WHO CAN OPEN IT"],
+      ...rows.map((row) => [row.id, row.path, folders ? "" : formatSize(row.size), senderCell(row), policyCell(row)]),
+    ]);
+  });
+}
+
+async function versions(terminal: Terminal, id: string): Promise<void> {
+  const { versions: entries, unreadable } = await connect(terminal).drive.versions(id);
+  for (const { version, message } of unreadable) terminal.warn(`Left out version ${version}. ${message}`);
+  const rows = entries.toReversed().map((entry) => ({ ...rowOf(entry), stored: iso(entry.stored) }));
+  terminal.result(rows, () =>
+    terminal.table([
+      ["VERSION", "ADDED", "SIZE", "NAME", "SENDER (VOUCHED BY)"],
+      ...rows.map((row) => [`${row.version}`, minuteOf(row.stored), formatSize(row.size), row.name, senderCell(row)]),
+    ]),
+  );
+}
+
+async function downloads(terminal: Terminal, id: string): Promise<void> {
+  const rows = (await connect(terminal).drive.downloads(id)).map((row) => ({ ...row, time: iso(row.time) }));
+  terminal.result(rows, () => {
+    if (rows.length === 0) return terminal.note("Storage says that nobody else has downloaded it.");
+    const cells = rows.map(({ time, id: who, home, version }) => [minuteOf(time), `${who} (${home})`, `${version}`]);
+    terminal.table([["WHEN", "WHO (VOUCHED BY)", "VERSION"], ...cells]);
+    terminal.note("This is storage's word: nobody has signed it, and a reader can pass a copy on.");
+  });
+}
+
+export function addListCommands(program: Command, terminal: Terminal): void {
+  program
+    .command("ls")
+    .description("list your files, and those shared with you")
+    .option("--folders", "list folders instead")
+    .option("--trash", "list what is in your trash")
+    .action((options: { folders?: boolean; trash?: boolean }) => ls(terminal, options));
+
+  program
+    .command("versions")
+    .description("list a file's versions")
+    .argument("<id>")
+    .action((id: string) => versions(terminal, id));
+
+  program
+    .command("downloads")
+    .description("list who has downloaded a file of yours, on storage's word")
+    .argument("<id>")
+    .action((id: string) => downloads(terminal, id));
+
+  program
+    .command("usage")
+    .description("show how much of your room in storage is in use")
+    .action(async () => {
+      const usage = await connect(terminal).drive.usage();
+      terminal.result(usage, () =>
+        terminal.line(`${formatSize(usage.used)} of ${formatSize(usage.quota)}, with the trash and earlier versions.`),
+      );
+    });
+}

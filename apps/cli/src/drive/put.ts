@@ -1,0 +1,80 @@
+import { resolve } from "node:path";
+import { fileLink, type PutOptions, parseItemId, present, type Stored } from "@polyseal/client";
+import { type Command, Option } from "commander";
+import { endOf } from "../arguments.ts";
+import { connect } from "../client/connect.ts";
+import { sealing } from "../client/policy.ts";
+import { readTree } from "../files/input.ts";
+import type { Terminal } from "../terminal.ts";
+import { ADOPT, type AudienceOptions, addAudienceOptions, hintingAtAdopt, policyOf } from "./audience.ts";
+
+async function put(
+  terminal: Terminal,
+  paths: string[],
+  options: PutOptions & AudienceOptions & { until?: string },
+): Promise<void> {
+  const items = paths.map((path) => readTree(path, (message) => terminal.warn(message)));
+  const client = connect(terminal);
+  const onStored = ({ id, kind, path }: Stored): void => {
+    if (kind === "file" && !terminal.json) terminal.line(id);
+    if (kind === "folder" && path.length === 1) terminal.note(`Folder ${JSON.stringify(path[0])} has the id ${id}.`);
+  };
+  const expires = options.until === undefined ? undefined : endOf(options.until);
+  const stored = await sealing(terminal, { ...options, policy: await policyOf(client, options) }, (agreed) =>
+    client.put(items, {
+      ...agreed,
+      expires,
+      parent: options.parent === undefined ? undefined : parseItemId(options.parent),
+      replace: options.replace === undefined ? undefined : parseItemId(options.replace),
+      resumeKey: JSON.stringify(paths.map((path) => resolve(path))),
+      onProgress: (sent, total) => terminal.progress("Uploading", sent, total),
+      onStored,
+    }),
+  ).catch(hintingAtAdopt);
+  const { storage } = await client.profile();
+  const files = stored
+    .filter(({ kind }) => kind === "file")
+    .map(({ id, path, size, version }) => ({
+      id,
+      name: path.at(-1),
+      path: path.join("/"),
+      size,
+      version,
+      link: storage && fileLink(storage, id),
+    }));
+  terminal.result(files, () => {
+    if (stored.length === 1 && files[0]) terminal.note(`Link: ${files[0].link}`);
+  });
+}
+
+async function mkdir(terminal: Terminal, name: string, options: PutOptions & AudienceOptions): Promise<void> {
+  const client = connect(terminal);
+  const folder = { metadata: { name, type: "", modified: Date.now() }, children: [] };
+  const parent = options.parent === undefined ? undefined : parseItemId(options.parent);
+  const [stored] = await sealing(terminal, { ...options, policy: await policyOf(client, options) }, (agreed) =>
+    client.put([folder], { ...agreed, parent }),
+  ).catch(hintingAtAdopt);
+  const { id } = present(stored);
+  terminal.result({ id }, () => terminal.line(id));
+}
+
+function addPlaceOptions(command: Command): Command {
+  return addAudienceOptions(command, "who can open it; without a policy it is private")
+    .option("--parent <id>", "put it in this folder")
+    .addOption(new Option("--inherit", "take that folder's policy").conflicts(["policy", "to", "saved", "reply"]))
+    .option(...ADOPT);
+}
+
+export function addPutCommands(program: Command, terminal: Terminal): void {
+  addPlaceOptions(program.command("put"))
+    .description("seal and upload files or folders; run it again after a break, and it resumes")
+    .argument("<path...>")
+    .option("--replace <id>", "add the file as a new version of this one, by default under the same policy")
+    .option("--until <date>", "the last day on which storage serves it to others, as YYYY-MM-DD in UTC")
+    .action((paths: string[], options: PutOptions) => put(terminal, paths, options));
+
+  addPlaceOptions(program.command("mkdir"))
+    .description("make an empty folder, and print its id")
+    .argument("<name>")
+    .action((name: string, options: PutOptions) => mkdir(terminal, name, options));
+}

@@ -1,0 +1,81 @@
+import { type FileRequest, formatSize, PolysealError, previewRequest, sendToRequest } from "@polyseal/client";
+import type { Command } from "commander";
+import { endOf, size } from "../arguments.ts";
+import { connect } from "../client/connect.ts";
+import { readTree } from "../files/input.ts";
+import type { Terminal } from "../terminal.ts";
+import { minuteOf } from "./list.ts";
+
+const DEFAULT_DAYS = 14;
+const DEFAULT_QUOTA = 2 ** 30;
+
+type Row = Omit<FileRequest, "created" | "expires"> & { expires: string };
+const rowOf = ({ id, title, link, expires, quota, used }: FileRequest): Row => ({
+  id,
+  title,
+  link,
+  expires: new Date(expires).toISOString(),
+  quota,
+  used,
+});
+
+async function send(terminal: Terminal, link: string, paths: string[], { from }: { from?: string }): Promise<void> {
+  const files = paths.map((path) => {
+    const item = readTree(path, () => undefined);
+    if ("source" in item) return item;
+    throw new PolysealError("bad-input", `${path} is a folder, and a file request takes files. Send a ZIP file of it.`);
+  });
+  const { owner } = await previewRequest(link);
+  terminal.note(`Sealing to ${owner.id}, at ${owner.home}.`);
+  await sendToRequest(link, files, {
+    from,
+    onProgress: (sent, total) => terminal.progress("Uploading", sent, total),
+    onSent: (position) => terminal.note(`Sent ${paths[position]}.`),
+  });
+}
+
+export function addRequestCommands(program: Command, terminal: Terminal): void {
+  const request = program.command("request").description("ask someone who has no account for files");
+  request
+    .command("create")
+    .description("print a link through which anyone can send files that only you can open")
+    .argument("<title>", "what you are asking for")
+    .option("--until <date>", `the last day, as YYYY-MM-DD in UTC (default: ${DEFAULT_DAYS} days from now)`)
+    .option("--quota <size>", "how much it takes in all (default: 1GiB)", size)
+    .action(async (title: string, { until, quota = DEFAULT_QUOTA }: { until?: string; quota?: number }) => {
+      const expires = until === undefined ? Date.now() + DEFAULT_DAYS * 86_400_000 : endOf(until);
+      const row = rowOf(await connect(terminal).fileRequests.create({ title, expires, quota }));
+      terminal.result(row, () => terminal.line(row.link ?? ""));
+    });
+  request
+    .command("ls")
+    .description("list your open file requests")
+    .action(async () => {
+      const rows = (await connect(terminal).fileRequests.list()).map(rowOf);
+      terminal.result(rows, () => {
+        if (rows.length === 0)
+          return terminal.note('No open file requests. "polyseal request create TITLE" makes one.');
+        const cells = rows.map(({ id, title, expires, used, quota, link }) => [
+          id,
+          title ?? "(made on another device)",
+          minuteOf(expires),
+          `${formatSize(used)} of ${formatSize(quota)}`,
+          link ?? "",
+        ]);
+        terminal.table([["ID", "TITLE", "ENDS", "USED", "LINK"], ...cells]);
+      });
+    });
+  request
+    .command("close")
+    .description("stop a link from working; what was sent through it stays")
+    .argument("<id>")
+    .action((id: string) => connect(terminal).fileRequests.close(id));
+
+  program
+    .command("send")
+    .description("send files to a file request; it needs no account")
+    .argument("<link>")
+    .argument("<file...>")
+    .option("--from <name>", "your name, for the requester to see")
+    .action((link: string, paths: string[], options: { from?: string }) => send(terminal, link, paths, options));
+}

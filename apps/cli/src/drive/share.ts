@@ -1,0 +1,106 @@
+import { PolysealError, type ReencryptOptions, type Reshared } from "@polyseal/client";
+import { narrows, type ResolvedPolicy } from "@polyseal/policy";
+import { type Command, Option } from "commander";
+import { endOf } from "../arguments.ts";
+import { connect } from "../client/connect.ts";
+import { sealing } from "../client/policy.ts";
+import type { Terminal } from "../terminal.ts";
+import { ADOPT, type AudienceOptions, addAudienceOptions, hintingAtAdopt, policyOf } from "./audience.ts";
+
+export const items = (count: number): string => (count === 1 ? "1 item" : `${count} items`);
+
+/** What was left as it was fails the command, by the first cause, once the rest has been done. */
+function report(terminal: Terminal, verb: string, { changed, skipped }: Reshared): void {
+  const [first] = skipped;
+  for (const { id, message } of skipped.slice(1)) terminal.warn(`${id}: ${message}`);
+  if (first) {
+    const summary = `${verb} ${items(changed.length)}, and could not finish ${items(skipped.length)}.`;
+    throw new PolysealError(first.code, `${summary} ${first.id}: ${first.message}`);
+  }
+  terminal.result({ changed }, () => terminal.note(`${verb} ${items(changed.length)}.`));
+}
+
+async function reshare(
+  terminal: Terminal,
+  id: string,
+  options: AudienceOptions & { private?: boolean; reencrypt?: boolean },
+): Promise<void> {
+  const { reencrypt } = options;
+  const client = connect(terminal);
+  const policy = await policyOf(client, options);
+  if (policy === undefined && !options.private)
+    throw new PolysealError("usage", "Say who can open it, with -p POLICY, --to, --saved or --private.");
+  const before = (await client.get(id)).entry.policy;
+  let after: ResolvedPolicy | null = null;
+  const result = await sealing(terminal, { ...options, policy }, (agreed) =>
+    client.drive.reshare(id, {
+      ...agreed,
+      reencrypt,
+      onResolved(resolved) {
+        after = resolved;
+        agreed.onResolved?.(resolved);
+      },
+      onProgress: (done, total) => terminal.progress("Resharing", done, total, (count) => `${Math.floor(count)}`),
+    }),
+  );
+  if (!reencrypt && narrows(before, after)) {
+    terminal.warn(
+      "Storage no longer serves it to those left out, but any who opened it may have kept its key. " +
+        "To make that key useless, run this again with --reencrypt.",
+    );
+  }
+  report(terminal, reencrypt ? "Reshared and re-encrypted" : "Reshared", result);
+}
+
+async function reencrypt(terminal: Terminal, ids: string[], options: ReencryptOptions): Promise<void> {
+  const client = connect(terminal);
+  const marked = async (): Promise<string[]> =>
+    (await client.list()).entries.filter(({ isMine, stale }) => isMine && stale).map(({ id }) => id);
+  const result = await client.drive.reencrypt(ids.length > 0 ? ids : await marked(), {
+    ...options,
+    onProgress: (done, total) => terminal.progress("Re-encrypting", done, total, (count) => `${Math.floor(count)}`),
+  });
+  report(terminal, "Re-encrypted", result);
+}
+
+export function addShareCommands(program: Command, terminal: Terminal): void {
+  addAudienceOptions(program.command("reshare"), "who can open it from now on")
+    .description("change who can open a file or folder; run it again after a break, and it resumes")
+    .argument("<id>")
+    .addOption(new Option("--private", "only you").conflicts(["policy", "to", "saved", "reply"]))
+    .option("--reencrypt", "also encrypt it again under a new key, which sends every version again")
+    .action((id: string, options: AudienceOptions) => reshare(terminal, id, options));
+
+  program
+    .command("reencrypt")
+    .description("encrypt again what was sealed before a removal")
+    .argument("[id...]", "by default all of yours that is so marked")
+    .option(...ADOPT)
+    .action((ids: string[], options: ReencryptOptions) => reencrypt(terminal, ids, options).catch(hintingAtAdopt));
+
+  addAudienceOptions(program.command("contributors"), "who may add files, among those who can open the folder")
+    .description("let others add files to a folder of yours")
+    .argument("<id>")
+    .addOption(new Option("--none", "nobody but you").conflicts(["policy", "to", "saved", "reply"]))
+    .option(...ADOPT)
+    .action(async (id: string, options: AudienceOptions & { none?: boolean }) => {
+      const client = connect(terminal);
+      const contributors = (await policyOf(client, options)) ?? null;
+      if (contributors === null && !options.none)
+        throw new PolysealError("usage", "Say who may add files, with -p POLICY, --to, --saved or --none.");
+      await client.drive.amend([id], { ...options, contributors }).catch(hintingAtAdopt);
+      terminal.note(contributors ? "They can now add files, which you can open too." : "Only you can add files now.");
+    });
+
+  program
+    .command("expire")
+    .description("set the last day on which storage serves a file or folder to others")
+    .argument("<id>")
+    .argument("<date>", 'YYYY-MM-DD in UTC, or "never"')
+    .action(async (id: string, date: string) => {
+      const changed = await connect(terminal).drive.setExpiry([id], date === "never" ? null : endOf(date));
+      terminal.result({ changed }, () =>
+        terminal.note(`Storage serves ${items(changed.length)} ${date === "never" ? "with no end" : `until ${date}`}.`),
+      );
+    });
+}

@@ -1,0 +1,112 @@
+import { type Download, parseItemId, type StorageOutput, storageRoutes } from "@polyseal/protocol";
+import type { Device } from "../device.ts";
+import { type Amendment, amend } from "./amend.ts";
+import type { Reshared } from "./bulk.ts";
+import { type DriveChange, DriveIndex } from "./drive-index.ts";
+import { dropUpload, type InterruptedUpload, interruptedUploads } from "./jobs.ts";
+import type { Stored } from "./put.ts";
+import { fetchOwn, linkOf } from "./records.ts";
+import { type ReencryptOptions, reencrypt } from "./reencrypt.ts";
+import { dropReshare, type PendingReshare, pendingReshares, type ReshareOptions, reshare } from "./reshare.ts";
+import { moveToTrash, purge, restoreFromTrash, setExpiry } from "./trash.ts";
+import { type RestoreOptions, restoreVersion, type Versions, versionsOf } from "./versions.ts";
+
+const idsOf = (idsOrLinks: readonly string[]): string[] => idsOrLinks.map(parseItemId);
+
+/**
+ * What a person does to things in storage. Each id may be a link. Changing another's item fails with `no-access`. An action
+ * on a folder touches only its owner's items whose own signed record puts them there, and gives all the ids that it touched.
+ */
+export class Drive {
+  readonly #device: Device;
+
+  constructor(device: Device) {
+    this.#device = device;
+  }
+
+  /** A listing, with the trash, that tells `onChange` what each of its reads has changed. */
+  index(onChange: (change: DriveChange) => void): DriveIndex {
+    return new DriveIndex(this.#device, "all", onChange);
+  }
+
+  /** Renames, moves, or says who may add to a folder. The policy stays. */
+  async amend(ids: readonly string[], change: Amendment): Promise<void> {
+    return amend(this.#device, idsOf(ids), { ...change, parent: change.parent && parseItemId(change.parent) });
+  }
+
+  /** Changes who can open a file or a folder, in every version. After a break, the same call goes on from there. */
+  async reshare(id: string, options: ReshareOptions = {}): Promise<Reshared> {
+    return reshare(this.#device, parseItemId(id), options);
+  }
+
+  /** Gives a new key to those of the items that are marked `stale`. */
+  async reencrypt(ids: readonly string[], options: ReencryptOptions = {}): Promise<Reshared> {
+    return reencrypt(this.#device, idsOf(ids), options);
+  }
+
+  async versions(id: string): Promise<Versions> {
+    const parsed = parseItemId(id);
+    return versionsOf(await linkOf(this.#device), parsed);
+  }
+
+  /** Makes an earlier version's content the newest version. */
+  async restoreVersion(id: string, version: number, options: RestoreOptions = {}): Promise<Stored> {
+    const parsed = parseItemId(id);
+    return restoreVersion(await linkOf(this.#device), parsed, version, options);
+  }
+
+  async trash(ids: readonly string[]): Promise<string[]> {
+    const parsed = idsOf(ids);
+    return moveToTrash(await linkOf(this.#device), parsed);
+  }
+
+  async restore(ids: readonly string[]): Promise<string[]> {
+    const parsed = idsOf(ids);
+    return restoreFromTrash(await linkOf(this.#device), parsed);
+  }
+
+  /** Deletes for good what is in the trash. */
+  async purge(ids: readonly string[]): Promise<string[]> {
+    const parsed = idsOf(ids);
+    return purge(await linkOf(this.#device), parsed);
+  }
+
+  /** Sets the time from which storage serves the items to their owner alone. Null lifts it. */
+  async setExpiry(ids: readonly string[], expires: number | null): Promise<string[]> {
+    const parsed = idsOf(ids);
+    return setExpiry(await linkOf(this.#device), parsed, expires);
+  }
+
+  /** Who else has fetched one of this person's files, newest first. It is storage's word, and nobody has signed it. */
+  async downloads(id: string): Promise<Download[]> {
+    const parsed = parseItemId(id);
+    const link = await linkOf(this.#device);
+    await fetchOwn(link, parsed, "file");
+    return (await link.storage.call(storageRoutes.downloads, { id: parsed })).downloads;
+  }
+
+  /** In bytes. The trash and earlier versions count. */
+  async usage(): Promise<StorageOutput<"usage">> {
+    return (await linkOf(this.#device)).storage.call(storageRoutes.usage, {});
+  }
+
+  /** Calls of `put` with a `resumeKey` that broke off. It asks no server. */
+  interruptedUploads(): Promise<InterruptedUpload[]> {
+    return interruptedUploads(this.#device.store);
+  }
+
+  /** Gives one up. If storage cannot be reached, it frees the room by itself later. */
+  async dropUpload(options: InterruptedUpload["options"]): Promise<void> {
+    const link = await linkOf(this.#device).catch(() => undefined);
+    return dropUpload(this.#device.store, link?.storage, options);
+  }
+
+  /** Changes of a folder's policy that broke off. Pass one to `reshare` to finish it. */
+  pendingReshares(): Promise<PendingReshare[]> {
+    return pendingReshares(this.#device);
+  }
+
+  dropReshare(id: string): Promise<void> {
+    return dropReshare(this.#device, id);
+  }
+}

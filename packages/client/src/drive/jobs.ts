@@ -1,0 +1,104 @@
+import { type Bytes, bytesSchema, randomBytes } from "@polyseal/primitives";
+import { idSchema, shortHash, timeSchema } from "@polyseal/protocol";
+import * as z from "zod";
+import { ProfileRecord } from "../profile/record.ts";
+import type { ProfileStore } from "../profile/store.ts";
+import { Journal, type JournalPlace } from "./journal.ts";
+import type { StorageAccess } from "./storage.ts";
+import { giveUp } from "./upload.ts";
+
+const descriptionSchema = z.strictObject({
+  /** Of the first item, and how many there are at the top. */
+  name: z.string(),
+  count: z.int(),
+  isFolder: z.boolean(),
+  size: z.int(),
+  /** Give these to `put` again, with the same items. */
+  options: z.strictObject({
+    resumeKey: z.string(),
+    policy: z.string().optional(),
+    allowUnknown: z.boolean().optional(),
+    inherit: z.boolean().optional(),
+    parent: idSchema.optional(),
+    replace: idSchema.optional(),
+    expires: timeSchema.optional(),
+  }),
+});
+export type InterruptedUpload = z.infer<typeof descriptionSchema>;
+type JobName = Pick<InterruptedUpload["options"], "resumeKey" | "parent" | "replace">;
+
+const jobsSchema = z.record(
+  z.string(),
+  z.strictObject({ description: descriptionSchema, seed: bytesSchema(32), journals: z.array(z.string()) }),
+);
+type Jobs = z.infer<typeof jobsSchema>;
+
+const recordIn = (store: ProfileStore): ProfileRecord<Jobs> => new ProfileRecord(store, "put-jobs", jobsSchema);
+const prefixOf = ({ resumeKey, parent, replace }: JobName): string =>
+  `put/${shortHash("put/job", JSON.stringify([resumeKey, parent, replace]))}/`;
+
+/** One run of `put`. */
+export interface Job {
+  /** Each item's nonce comes from this, so a second run gives the same ids and can skip those that are stored. */
+  seed: Bytes;
+  isResumed: boolean;
+  /** Where a file's journal goes. Undefined if the job cannot be resumed. */
+  placeFor(file: string, subject: string): Promise<JournalPlace | undefined>;
+}
+
+async function finish(store: ProfileStore, prefix: string): Promise<void> {
+  await store.removeAll(prefix);
+  await recordIn(store).update(({ [prefix]: _finished, ...others } = {}) => others);
+}
+
+/** Runs `work` as the job of that description, which outlives a failure. While it runs elsewhere, this run is apart. */
+export function asJob<T>(
+  store: ProfileStore,
+  description: InterruptedUpload | undefined,
+  work: (job: Job) => Promise<T>,
+): Promise<T> {
+  const fresh: Job = { seed: randomBytes(32), isResumed: false, placeFor: async () => undefined };
+  if (!description) return work(fresh);
+  const [record, prefix] = [recordIn(store), prefixOf(description.options)];
+  return store.ifAlone(prefix, async (isAlone) => {
+    if (!isAlone) return work(fresh);
+    const earlier = (await record.read())?.[prefix];
+    const state = { seed: fresh.seed, journals: [], ...earlier, description };
+    const save = (): Promise<unknown> => record.update((jobs) => ({ ...jobs, [prefix]: state }));
+    await save();
+    const result = await work({
+      seed: state.seed,
+      isResumed: earlier !== undefined,
+      async placeFor(file, subject) {
+        if (!state.journals.includes(file)) {
+          state.journals = [...state.journals, file];
+          await save();
+        }
+        return { store, prefix: `${prefix}${file}/`, subject };
+      },
+    });
+    await finish(store, prefix);
+    return result;
+  });
+}
+
+/** The jobs that broke off, and that no other tab or command is running. */
+export async function interruptedUploads(store: ProfileStore): Promise<InterruptedUpload[]> {
+  const idle: InterruptedUpload[] = [];
+  for (const [prefix, { description }] of Object.entries((await recordIn(store).read()) ?? {})) {
+    if (await store.ifAlone(prefix, async (isAlone) => isAlone)) idle.push(description);
+  }
+  return idle;
+}
+
+/** Gives a job up, and frees the room of its half-sent files. What it had stored stays. */
+export function dropUpload(store: ProfileStore, storage: StorageAccess | undefined, name: JobName): Promise<void> {
+  const prefix = prefixOf(name);
+  return store.ifAlone(prefix, async (isAlone) => {
+    if (!isAlone) return;
+    for (const file of (await recordIn(store).read())?.[prefix]?.journals ?? []) {
+      if (storage) await giveUp(storage, await Journal.open({ store, prefix: `${prefix}${file}/`, subject: "" }));
+    }
+    await finish(store, prefix);
+  });
+}

@@ -1,0 +1,39 @@
+import { checkFileSize, checkMetadata, type Metadata, type Source } from "@polyseal/envelope";
+import { PolysealError } from "@polyseal/primitives";
+import { MAX_FOLDER_DEPTH } from "@polyseal/protocol";
+
+export type Outgoing = { metadata: Metadata } & ({ source: Source } | { children: Outgoing[] });
+
+/** Checks every limit before anything is sent, and gives the size of all the content. */
+export function measure(items: readonly Outgoing[], depth = 1): number {
+  let total = 0;
+  for (const item of items) {
+    checkMetadata(item.metadata);
+    if ("source" in item) checkFileSize(item.source.size);
+    else if (depth > MAX_FOLDER_DEPTH)
+      throw new PolysealError("limit-exceeded", `Folders nest deeper than the limit of ${MAX_FOLDER_DEPTH}.`);
+    total += "source" in item ? item.source.size : measure(item.children, depth + 1);
+  }
+  return total;
+}
+
+export type OnProgress = (done: number, total: number) => void;
+
+/** Adds up the progress of many parts. Each call of the result gives a part's own counter. */
+export function tally(total: number, onProgress?: OnProgress): () => (done: number) => void {
+  let sum = 0;
+  return () => {
+    let counted = 0;
+    return (done) => {
+      sum += done - counted;
+      counted = done;
+      onProgress?.(sum, total);
+    };
+  };
+}
+
+/** Refuses a date on which a file would be withheld from the start. */
+export function checkExpiry(expires: number | null | undefined, now: number): void {
+  if (typeof expires === "number" && !(expires > now))
+    throw new PolysealError("bad-input", "The last day of sharing is in the past.");
+}

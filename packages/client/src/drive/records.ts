@@ -1,0 +1,170 @@
+// Fetching signed records from storage, and checking them.
+
+import { inOrder } from "@polyseal/envelope";
+import type { ResolvedPolicy } from "@polyseal/policy";
+import { hasCode, PolysealError, present, toPolysealError } from "@polyseal/primitives";
+import {
+  decodeHeader,
+  type ItemKind,
+  type ListQuery,
+  type StorageOutput,
+  type StoredItem,
+  sameAccount,
+  storageRoutes,
+} from "@polyseal/protocol";
+import type { Device } from "../device.ts";
+import { noAccess } from "../sealing/no-access.ts";
+import { unlockAll, unlockOne } from "../sealing/unlock.ts";
+import { type Item, isIn, type OpenItem, verifyStored } from "./entries.ts";
+import { type RevisionCheck, Revisions } from "./revisions.ts";
+import { StorageConnection } from "./storage.ts";
+
+/** A device, signed in to its storage. */
+export interface Link {
+  device: Device;
+  storage: StorageConnection;
+}
+
+export async function linkOf(device: Device): Promise<Link> {
+  return { device, storage: await StorageConnection.open(device) };
+}
+
+export interface Failure {
+  id: string;
+  error: PolysealError;
+}
+
+/** The signed record of an item, by default of its newest version. */
+export async function fetchItem({ device, storage }: Link, id: string, version?: number): Promise<Item> {
+  const revisions = new Revisions(device.store);
+  const checkRevision = await revisions.checker();
+  const record = await storage.call(storageRoutes.item, { id, version }).catch(async (error: unknown) => {
+    // The policy here has passed its schema, and is storage's word. It is used only to tell the person what they lack.
+    const policy = hasCode(error, "no-access") && (error.details.policy as ResolvedPolicy | undefined);
+    throw policy ? noAccess(await device.keyring(), policy) : error;
+  });
+  const item = await verifyStored(await device.keyring(), record, id);
+  if (version === undefined) checkRevision(id, item.header);
+  else if (item.header.version !== version)
+    throw new PolysealError("wrong-file", `Storage sent another version than version ${version}.`);
+  await revisions.note([item]);
+  return item;
+}
+
+export async function openItem({ device, storage }: Link, item: Item): Promise<OpenItem> {
+  return { ...item, ...(await unlockOne(device, item.header, storage.problems)) };
+}
+
+export function checkKind(item: Item, kind: ItemKind): void {
+  if (item.kind !== kind)
+    throw new PolysealError("usage", `That id is a ${item.kind}'s, and a ${kind} is needed here.`);
+}
+
+export async function isOwn({ device }: Link, { header }: Item): Promise<boolean> {
+  return sameAccount(header.owner, (await device.keyring()).account);
+}
+
+/** Fails with `no-access` unless it is this person's. */
+export async function fetchOwn(link: Link, id: string, kind?: ItemKind): Promise<Item> {
+  const item = await fetchItem(link, id);
+  if (kind) checkKind(item, kind);
+  if (await isOwn(link, item)) return item;
+  throw new PolysealError(
+    "no-access",
+    `No access: only its owner, ${item.header.owner?.id}, can change this ${item.kind}.`,
+  );
+}
+
+/** Each page of a listing, fetched while the one before is being used. */
+export async function* pagesOf({ storage }: Link, query: ListQuery): AsyncGenerator<StorageOutput<"list">> {
+  let before: number | undefined;
+  for (let coming = storage.call(storageRoutes.list, query); ; ) {
+    const page = await coming;
+    if (page.next === null) return yield page;
+    if (page.items.length === 0 || page.next >= (before ?? Number.POSITIVE_INFINITY))
+      throw new PolysealError("bad-response", "Storage's list of files goes round in a circle.");
+    before = page.next;
+    coming = storage.call(storageRoutes.list, { ...query, before });
+    // Its failure is thrown when its turn comes, and must not count as unhandled before then.
+    coming.catch(() => undefined);
+    yield page;
+  }
+}
+
+/** Verifies records that storage offers as the newest. Take `checkRevision` before asking for them. */
+export async function verifyAll(
+  { device }: Link,
+  records: readonly StoredItem[],
+  checkRevision: RevisionCheck,
+): Promise<{ items: Item[]; failures: Failure[] }> {
+  const keyring = await device.keyring();
+  const [items, failures]: [Item[], Failure[]] = [[], []];
+  const results = inOrder(records, async (record): Promise<Item | Failure> => {
+    try {
+      const item = await verifyStored(keyring, record, record.id);
+      checkRevision(item.id, item.header);
+      return item;
+    } catch (error) {
+      return { id: record.id, error: toPolysealError(error) };
+    }
+  });
+  for await (const result of results) "error" in result ? failures.push(result) : items.push(result);
+  await new Revisions(device.store).note(items);
+  return { items, failures };
+}
+
+/** It fetches the keys for each file, so that they are here for later. */
+export async function openAll<T extends Item>(
+  { device, storage }: Link,
+  items: readonly T[],
+): Promise<{ opened: (T & OpenItem)[]; failures: Failure[] }> {
+  const headers = items.map(({ header }) => header);
+  const results = await unlockAll(device, headers, storage.problems);
+  const [opened, failures]: [(T & OpenItem)[], Failure[]] = [[], []];
+  items.forEach((item, i) => {
+    const result = present(results[i]);
+    if (result instanceof PolysealError) failures.push({ id: item.id, error: result });
+    else opened.push({ ...item, ...result });
+  });
+  return { opened, failures };
+}
+
+/** Whether a record says that it is in the folder. One that cannot be read may be, so it counts. */
+function claimsToBeIn(folder: Item, { kind, header }: StoredItem): boolean {
+  try {
+    return isIn(folder, { kind, header: decodeHeader(header) });
+  } catch {
+    return true;
+  }
+}
+
+/** An item below a folder. `within` holds the ids of the folders between the two. */
+export type Descendant = Item & { within: string[] };
+
+/** All below a folder, by each item's own signed record, whatever storage lists. A folder comes before what it holds. */
+export async function descendantsOf(
+  link: Link,
+  top: Item,
+  scope?: ListQuery["scope"],
+): Promise<{ items: Descendant[]; failures: Failure[] }> {
+  const checkRevision = await new Revisions(link.device.store).checker();
+  const [items, failures]: [Descendant[], Failure[]] = [[], []];
+  const seen = new Set([top.id]);
+  const folders = top.kind === "folder" ? [{ folder: top, within: [] as string[] }] : [];
+  for (const { folder, within } of folders) {
+    const children: Item[] = [];
+    for await (const page of pagesOf(link, { parent: folder.id, scope })) {
+      const records = page.items.filter(
+        (record) => claimsToBeIn(folder, record) && seen.size < seen.add(record.id).size,
+      );
+      const checked = await verifyAll(link, records, checkRevision);
+      children.push(...checked.items);
+      failures.push(...checked.failures);
+    }
+    for (const child of children.reverse()) {
+      items.push({ ...child, within });
+      if (child.kind === "folder") folders.push({ folder: child, within: [...within, child.id] });
+    }
+  }
+  return { items, failures };
+}

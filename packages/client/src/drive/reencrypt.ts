@@ -1,0 +1,37 @@
+import { inOrder } from "@polyseal/envelope";
+import { toPolysealError } from "@polyseal/primitives";
+import type { Device } from "../device.ts";
+import { Audience, type PolicyOptions } from "../sealing/audience.ts";
+import { type BulkOptions, carryOut, concernsOneItem, type Plan, type Reshared, reportOf } from "./bulk.ts";
+import { entryOf, type Item, viewpointOf } from "./entries.ts";
+import { type AdoptOption, inheritedPolicy } from "./inherit.ts";
+import { type Failure, fetchOwn, linkOf } from "./records.ts";
+
+export interface ReencryptOptions extends BulkOptions, AdoptOption, Pick<PolicyOptions, "allowStale"> {}
+
+/** Encrypts again, each under its own policy, those versions of these items that were sealed before a removal. */
+export async function reencrypt(device: Device, ids: readonly string[], options: ReencryptOptions): Promise<Reshared> {
+  const link = await linkOf(device);
+  const [items, failures]: [Item[], Failure[]] = [[], []];
+  const fetched = inOrder(ids, (id) =>
+    fetchOwn(link, id).catch((error: unknown) =>
+      concernsOneItem(error) ? void failures.push({ id, error: toPolysealError(error) }) : Promise.reject(error),
+    ),
+  );
+  for await (const item of fetched) if (item) items.push(item);
+
+  const viewpoint = await viewpointOf(device);
+  const audiences = new Map<string, Promise<Audience>>();
+  const plan: Plan = {
+    isDone: (item) => !entryOf(viewpoint, item).stale,
+    async audienceOf(item) {
+      const policy = inheritedPolicy(item, options);
+      const name = JSON.stringify(policy);
+      const audience = audiences.get(name) ?? Audience.of(device, { allowStale: options.allowStale }, policy);
+      audiences.set(name, audience);
+      return audience;
+    },
+    reencrypt: true,
+  };
+  return reportOf({ changed: [], failures }, await carryOut(link, items, plan, options));
+}

@@ -1,0 +1,101 @@
+import {
+  type Bytes,
+  concat,
+  decode,
+  decryptOnce,
+  deriveKey,
+  encode,
+  encryptOnce,
+  PolysealError,
+  present,
+  randomBytes,
+} from "@polyseal/primitives";
+import {
+  MAX_REQUEST_TITLE,
+  parseItemId,
+  printRequestLink,
+  requestIdOf,
+  requestTokenOf,
+  type StoredRequest,
+  storageRoutes,
+} from "@polyseal/protocol";
+import * as z from "zod";
+import type { Device } from "../device.ts";
+import { type Link, linkOf } from "./records.ts";
+import { persist } from "./upload.ts";
+
+export interface RequestTerms {
+  /** Shown to whoever opens the link. */
+  title: string;
+  expires: number;
+  /** In bytes, over all that is sent through the link. */
+  quota: number;
+}
+
+export interface FileRequest extends Omit<StoredRequest, "sealed"> {
+  /** Both are null if it was made under a personal key that this device does not have. */
+  title: string | null;
+  link: string | null;
+}
+
+const SALT_SIZE = 32;
+const noteSchema = z.tuple([z.literal(1), z.string()]);
+
+// Both come from the personal key, so each of the person's devices can show the link again, and storage can forge neither.
+const secretOf = (personalKey: Bytes, salt: Bytes): Bytes => deriveKey(personalKey, "request/secret", salt);
+const noteKeyOf = (personalKey: Bytes, salt: Bytes): Bytes => deriveKey(personalKey, "request/note", salt);
+
+async function describe({ device, storage }: Link, { sealed, ...terms }: StoredRequest): Promise<FileRequest> {
+  const keyring = await device.keyring();
+  const salt = sealed.slice(0, SALT_SIZE);
+  for (const personalKey of keyring.data.personalKeys) {
+    const note = await decryptOnce(noteKeyOf(personalKey, salt), sealed.slice(SALT_SIZE));
+    if (!note) continue;
+    const [, title] = decode(note, noteSchema, "bad-data", "A file request");
+    const key = (await device.writer()).personalKey;
+    const link = { storage: storage.url, owner: keyring.account, key, secret: secretOf(personalKey, salt), title };
+    return { ...terms, title, link: printRequestLink(present(keyring.homeDescriptor).url, link) };
+  }
+  return { ...terms, title: null, link: null };
+}
+
+/** Links through which someone with no account sends files that only this person can open. */
+export class FileRequests {
+  readonly #device: Device;
+
+  constructor(device: Device) {
+    this.#device = device;
+  }
+
+  async create({ title, expires, quota }: RequestTerms): Promise<FileRequest> {
+    if (title.length > MAX_REQUEST_TITLE)
+      throw new PolysealError(
+        "limit-exceeded",
+        `The title is longer than the limit of ${MAX_REQUEST_TITLE} characters.`,
+      );
+    if (!Number.isSafeInteger(quota) || quota < 1)
+      throw new PolysealError("bad-input", "A file request needs room for 1 byte at least.");
+    const link = await linkOf(this.#device);
+    const [personalKey, salt] = [present((await this.#device.keyring()).data.personalKeys[0]), randomBytes(SALT_SIZE)];
+    const id = requestIdOf(requestTokenOf(secretOf(personalKey, salt)));
+    const sealed = concat([salt, await encryptOnce(noteKeyOf(personalKey, salt), encode([1, title]))]);
+    await persist(() => link.storage.call(storageRoutes.openRequest, { id, expires, quota, sealed }));
+    return describe(link, { id, expires, quota, sealed, created: this.#device.now(), used: 0 });
+  }
+
+  /** Those still open, newest first. */
+  async list(): Promise<FileRequest[]> {
+    const link = await linkOf(this.#device);
+    const { requests } = await link.storage.call(storageRoutes.requests, {});
+    return Promise.all(requests.map((request) => describe(link, request)));
+  }
+
+  /** The link stops working. What was sent through it stays. */
+  async close(id: string): Promise<void> {
+    const parsed = parseItemId(id);
+    const { storage } = await linkOf(this.#device);
+    if (!(await storage.call(storageRoutes.requests, {})).requests.some((request) => request.id === parsed))
+      throw new PolysealError("not-found", "You have no open file request with that id.");
+    await storage.call(storageRoutes.closeRequest, { id: parsed });
+  }
+}

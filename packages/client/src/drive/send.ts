@@ -1,0 +1,85 @@
+// The other end of a file request: someone with a link, and no account or keyring.
+
+import { Capsules } from "@polyseal/abe";
+import { MAX_FROM_LENGTH, type Metadata, type Source } from "@polyseal/envelope";
+import { formatSize, generateKeyPair, PolysealError } from "@polyseal/primitives";
+import {
+  type Account,
+  call,
+  parseRequestLink,
+  requestNonceOf,
+  requestTokenOf,
+  sameAccount,
+  storageRoutes,
+} from "@polyseal/protocol";
+import { measure, type OnProgress, tally } from "./outgoing.ts";
+import { type Destination, uploadFile } from "./upload.ts";
+
+export interface RequestPreview {
+  /** The requester's own words. */
+  title: string;
+  owner: Account;
+  expires: number;
+  /** The bytes that it still takes. */
+  room: number;
+}
+
+export interface SendOptions {
+  /** The sender's name, for the requester to see. Nobody vouches for it. */
+  from?: string;
+  signal?: AbortSignal;
+  onProgress?: OnProgress;
+  /** Called with each file's position once storage has it safely. */
+  onSent?: (position: number) => void;
+}
+
+/** Who asks, and for what. Fails with `request-closed`. */
+export async function previewRequest(link: string): Promise<RequestPreview> {
+  const { storage, owner, secret, title } = parseRequestLink(link);
+  const terms = await call(storage, storageRoutes.previewRequest, {}, { token: requestTokenOf(secret) });
+  if (!sameAccount(terms.owner, owner))
+    throw new PolysealError(
+      "bad-input",
+      "This link has been changed: it names someone other than who made the request.",
+    );
+  return { ...terms, title };
+}
+
+/** Seals each file to the key in the link, and uploads it. The sender cannot open it again. */
+export async function sendToRequest(
+  link: string,
+  files: readonly { metadata: Metadata; source: Source }[],
+  { from = "", signal, onProgress, onSent }: SendOptions = {},
+): Promise<void> {
+  const total = measure(files);
+  if (from.length > MAX_FROM_LENGTH)
+    throw new PolysealError("limit-exceeded", `Your name is longer than the limit of ${MAX_FROM_LENGTH} characters.`);
+  const { storage: url, owner, key, secret } = parseRequestLink(link);
+  const { room } = await previewRequest(link);
+  if (total > room) {
+    throw new PolysealError(
+      "quota-exceeded",
+      `This file request has ${formatSize(room)} left, and this would take ${formatSize(total)}.`,
+    );
+  }
+  const [token, counter] = [requestTokenOf(secret), tally(total, onProgress)];
+  for (const [position, { metadata, source }] of files.entries()) {
+    const signingKey = await generateKeyPair("Ed25519");
+    const destination: Destination = {
+      storage: { url, withToken: (work) => work(token) },
+      writer: async () => ({ signingKey, certificate: null, personalKey: key, capsules: new Capsules() }),
+      audience: {
+        current: async () => ({ access: null, firstSealed: { time: Date.now(), serials: [] } }),
+        expire: () => undefined,
+        outage: undefined,
+      },
+    };
+    const identity = { owner, nonce: requestNonceOf(signingKey.publicBytes), parent: null, version: 1, revision: 1 };
+    await uploadFile(destination, { ...identity, metadata: { ...metadata, from } }, source, {
+      signal,
+      onProgress: counter(),
+      commit: (record) => call(url, storageRoutes.deliver, record, { token }),
+    });
+    onSent?.(position);
+  }
+}

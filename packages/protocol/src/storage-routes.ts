@@ -1,0 +1,118 @@
+import { authorityNameSchema, globalIdSchema, listSchema } from "@polyseal/primitives";
+import * as z from "zod";
+import { accountSchema, fingerprintSchema, idSchema, timeSchema } from "./ids.ts";
+import { bytesField, countParameter, nothing, route, sessionSchema } from "./routes.ts";
+
+export const MAX_IDS_PER_REQUEST = 10_000;
+export const MAX_DOWNLOADS_SHOWN = 1000;
+export const MAX_OPEN_REQUESTS = 100;
+
+const kindSchema = z.enum(["file", "folder"]);
+const record = { header: bytesField, seal: bytesField };
+const item = z.object({
+  id: idSchema,
+  kind: kindSchema,
+  ...record,
+  stored: timeSchema,
+  trashed: timeSchema.nullable(),
+  expires: timeSchema.nullable(),
+});
+export type StoredItem = z.infer<typeof item>;
+
+const listQuery = z.object({
+  /** The `next` of the page before. */
+  before: countParameter.optional(),
+  limit: countParameter.optional(),
+  /** By default `mine` and `shared` together. `all` adds the trash. */
+  scope: z.enum(["mine", "shared", "trash", "all"]).optional(),
+  parent: z.union([idSchema, z.literal("none")]).optional(),
+  kind: kindSchema.optional(),
+  /** Only what has changed since the answer that gave this `cursor`. Some of it may come twice. */
+  since: countParameter.optional(),
+});
+export type ListQuery = z.infer<typeof listQuery>;
+
+const download = z.object({ id: globalIdSchema, home: authorityNameSchema, version: z.int(), time: timeSchema });
+export type Download = z.infer<typeof download>;
+
+const requestTerms = {
+  id: idSchema,
+  expires: timeSchema,
+  quota: z.int().min(1),
+  /** What the owner needs to show the request again, under their personal key. */
+  sealed: bytesField.refine((bytes) => bytes.length <= 4096, "is past the limit of 4,096 bytes"),
+};
+const storedRequest = z.object({ ...requestTerms, created: timeSchema, used: z.int() });
+export type StoredRequest = z.infer<typeof storedRequest>;
+
+const oneId = z.object({ id: idSchema });
+const ids = listSchema(idSchema).min(1).max(MAX_IDS_PER_REQUEST);
+
+/** Sending a POST again does nothing more. One that takes `ids` acts on all of them, or on none. */
+export const storageRoutes = {
+  signIn: route(
+    "POST",
+    "/v1/sessions",
+    z.object({ proof: bytesField, home: authorityNameSchema, credentials: listSchema(bytesField).min(1).max(64) }),
+    sessionSchema,
+  ),
+  /** Newest first. */
+  list: route(
+    "GET",
+    "/v1/items",
+    listQuery,
+    z.object({ items: listSchema(item), next: z.int().nullable(), cursor: z.int().min(0) }),
+  ),
+  item: route("GET", "/v1/items/:id", z.object({ id: idSchema, version: countParameter.optional() }), item),
+  /** Turns a finished upload into a file, or its next version. `follows` is the revision that the last must still have. */
+  commit: route(
+    "POST",
+    "/v1/files",
+    z.object({ upload: idSchema, ...record, follows: z.int().optional(), expires: timeSchema.optional() }),
+    oneId,
+  ),
+  createFolder: route("POST", "/v1/folders", z.object({ ...record, expires: timeSchema.optional() }), oneId),
+  /** The next revision of one version, if `newest` is still the newest. With an upload, that takes the blob's place. */
+  revise: route(
+    "POST",
+    "/v1/revisions",
+    z.object({ kind: kindSchema, ...record, newest: z.int(), upload: idSchema.optional() }),
+    oneId,
+  ),
+  trash: route("POST", "/v1/trash", z.object({ ids }), nothing),
+  restore: route("POST", "/v1/trash/restore", z.object({ ids }), nothing),
+  /** Deletes for good what is in the trash. */
+  purge: route("POST", "/v1/trash/purge", z.object({ ids }), nothing),
+  setExpiry: route("POST", "/v1/expiries", z.object({ ids, expires: timeSchema.nullable() }), nothing),
+  /** Newest first, for the owner alone. */
+  downloads: route("GET", "/v1/files/:id/downloads", oneId, z.object({ downloads: listSchema(download) })),
+  usage: route("GET", "/v1/usage", nothing, z.object({ used: z.int(), quota: z.int(), trashDays: z.int() })),
+
+  requests: route("GET", "/v1/requests", nothing, z.object({ requests: listSchema(storedRequest) })),
+  /** `id` is the `requestIdOf` the link's token. */
+  openRequest: route("POST", "/v1/requests", z.object(requestTerms), nothing),
+  closeRequest: route("POST", "/v1/requests/:id/close", oneId, nothing),
+  /** This and `deliver` take a request's token in place of a session's, and so do uploads. */
+  previewRequest: route(
+    "GET",
+    "/v1/request",
+    nothing,
+    z.object({ owner: accountSchema, expires: timeSchema, room: z.int() }),
+  ),
+  deliver: route("POST", "/v1/request/files", z.object({ upload: idSchema, ...record }), oneId),
+};
+
+type Routes = typeof storageRoutes;
+export type StorageInput<Name extends keyof Routes> = z.infer<Routes[Name]["input"]>;
+export type StorageOutput<Name extends keyof Routes> = z.infer<Routes[Name]["output"]>;
+
+/** Speaks tus 1.0. */
+export const UPLOADS_PATH = "/v1/uploads";
+/** Serves a blob, whole or by one range. */
+export const BLOB_PATH = "/v1/files/:id/versions/:version/blob";
+/** With `hashes`, the seal's digest in hexadecimal, a blob that has since been re-encrypted is refused. */
+export const blobRequestSchema = z.object({
+  id: idSchema,
+  version: countParameter,
+  hashes: fingerprintSchema.optional(),
+});
