@@ -39,7 +39,9 @@ export function loadCurve(): Promise<void> {
     const imported = (await import("mcl-wasm/dist/mcl.js")) as unknown as Wrapper & { default?: Wrapper };
     // `mod` is assigned late, and Node copies a CommonJS module's named exports early: read it from the live object.
     const wrapper = imported.default ?? imported;
-    await wrapper.initializeMcl(BLS12_381);
+    // With nothing else pending, Node waits for every background task first, such as optimising fetch's HTTP parser.
+    const pending = setInterval(() => undefined, 1000);
+    await wrapper.initializeMcl(BLS12_381).finally(() => clearInterval(pending));
     const mcl = wrapper.mod;
     mcl._mclBn_setETHserialization(1);
     mcl._mclBn_setMapToMode(MAP_TO_RFC_9380);

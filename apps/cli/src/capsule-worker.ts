@@ -1,4 +1,4 @@
 import { parentPort } from "node:worker_threads";
-import { present, serveCapsules } from "@polyseal/client";
+import { serveCapsules } from "@polyseal/client";
 
-await serveCapsules(present(parentPort ?? undefined));
+if (parentPort) await serveCapsules(parentPort);

@@ -1,4 +1,4 @@
-import { type Metadata, piecesOf, type Source } from "@polyseal/envelope";
+import { type FilePair, type Metadata, piecesOf, type Source } from "@polyseal/envelope";
 import type { Bytes, PolysealError } from "@polyseal/primitives";
 import {
   type AdminAction,
@@ -23,7 +23,7 @@ import type { ProfileStore } from "./profile/store.ts";
 import { type Profile, summarise } from "./profile/summary.ts";
 import { analysePolicy, type PolicyAnalysis } from "./sealing/analysis.ts";
 import type { PolicyOptions } from "./sealing/audience.ts";
-import { type Inspection, inspect, type Opened, open, seal } from "./sealing/local.ts";
+import { type Inspection, inspect, type Opened, open, openPair, seal, sealPair } from "./sealing/local.ts";
 import { prepare } from "./sealing/prepare.ts";
 import { SavedPolicies } from "./sealing/saved-policies.ts";
 import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
@@ -122,6 +122,16 @@ export class Polyseal {
   /** Opens a `.pseal` file, offline if the keys are here. Fails with `no-access`, or with a code of the damaged kind. */
   open(source: Source): Promise<Opened> {
     return open(this.#device, source);
+  }
+
+  /** As `seal`, and faster, from one file on disk to another. In Node, `withFilePair` gives the pair. */
+  sealInPlace(files: FilePair, metadata: Metadata, options: PolicyOptions = {}): Promise<void> {
+    return sealPair(this.#device, files, metadata, options);
+  }
+
+  /** As `open`, and faster, from one file on disk to another. Keep the output only if this succeeds. */
+  openInPlace(files: FilePair): Promise<Omit<Opened, "content">> {
+    return openPair(this.#device, files);
   }
 
   /** Checks all of a `.pseal` file against its sender's signature. It needs no keys. */

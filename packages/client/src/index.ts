@@ -1,6 +1,7 @@
 export { serveCapsules } from "@polyseal/abe";
 export {
   checkFileSize,
+  type FilePair,
   MAX_FROM_LENGTH,
   MAX_THUMBNAIL_BYTES,
   type Metadata,

@@ -11,7 +11,13 @@ export interface SealedChunk {
   hash: Bytes;
 }
 
-function nonceOf({ index, isLast }: Block): Bytes {
+export const chunkKeyOf = (fileKey: Bytes, identity: Identity): Bytes =>
+  deriveKey(fileKey, "file/chunks", itemIdOf("file", identity), identity.version);
+
+export const misplacedChunk = (index: number): PolysealError =>
+  new PolysealError("bad-chunk", `The file is damaged: part ${index + 1} was not made for this file and place.`);
+
+export function nonceOf({ index, isLast }: Omit<Block, "bytes">): Bytes {
   const nonce = new Uint8Array(12);
   nonce.set(uint(index, 8), 3);
   nonce[11] = isLast ? 1 : 0;
@@ -26,9 +32,7 @@ export class ChunkCipher {
   }
 
   static async create(fileKey: Bytes, identity: Identity): Promise<ChunkCipher> {
-    return new ChunkCipher(
-      await cipher(deriveKey(fileKey, "file/chunks", itemIdOf("file", identity), identity.version)),
-    );
+    return new ChunkCipher(await cipher(chunkKeyOf(fileKey, identity)));
   }
 
   /** The nonce is fixed by the position. Two different results for one position must never both leave the device. */
@@ -40,9 +44,6 @@ export class ChunkCipher {
   async decrypt(block: Block): Promise<Bytes> {
     const content = await this.#cipher.decrypt(nonceOf(block), block.bytes);
     if (content) return content;
-    throw new PolysealError(
-      "bad-chunk",
-      `The file is damaged: part ${block.index + 1} was not made for this file and place.`,
-    );
+    throw misplacedChunk(block.index);
   }
 }

@@ -1,8 +1,9 @@
-export { ChunkCipher, type SealedChunk } from "./chunks.ts";
+export { ChunkCipher, misplacedChunk, nonceOf, type SealedChunk } from "./chunks.ts";
+export { type ChunkPlan, type FilePair, openInPlace, sealInPlace } from "./in-place.ts";
 export { type Draft, generateFileKey, lock, type Reader, type Unlocked, unlock, type Writer } from "./lock.ts";
 export { checkMetadata, MAX_FROM_LENGTH, MAX_THUMBNAIL_BYTES, type Metadata } from "./metadata.ts";
 export { contentSource } from "./ranges.ts";
-export { openContent, readSealedFile, type SealedFile, sealedForm } from "./read.ts";
+export { openContent, readSealedFile, type SealedFile, sealedForm, unsignedChunk, wrongLength } from "./read.ts";
 export { contextOf, ownerStanzaFor } from "./stanzas.ts";
 export { blocksOf, inOrder, piecesOf, readRange, type Source, sourceOf, streamOf } from "./streams.ts";
 export { checkFileSize, sealFile } from "./write.ts";

@@ -22,7 +22,7 @@ export interface SealedFile {
   blob: Source;
 }
 
-function wrongLength(): PolysealError {
+export function wrongLength(): PolysealError {
   return new PolysealError("bad-length", "The file is damaged: it is cut short, or something was added to it.");
 }
 
@@ -56,13 +56,12 @@ export async function signedHashes({ seal, blob }: SealedFile): Promise<Bytes> {
   return hashes;
 }
 
+export const unsignedChunk = (index: number, chunks: number): PolysealError =>
+  new PolysealError("bad-chunk", `The file is damaged: part ${index + 1} of ${chunks} is not what the sender signed.`);
+
 export async function checkChunk(hashes: Bytes, index: number, bytes: Bytes): Promise<void> {
-  if (!equalBytes(await digest(bytes), hashes.subarray(index * HASH_SIZE, (index + 1) * HASH_SIZE))) {
-    throw new PolysealError(
-      "bad-chunk",
-      `The file is damaged: part ${index + 1} of ${hashes.length / HASH_SIZE} is not what the sender signed.`,
-    );
-  }
+  if (!equalBytes(await digest(bytes), hashes.subarray(index * HASH_SIZE, (index + 1) * HASH_SIZE)))
+    throw unsignedChunk(index, hashes.length / HASH_SIZE);
 }
 
 /**

@@ -10,6 +10,7 @@ import {
 } from "@polyseal/client";
 import { explain, print } from "@polyseal/policy";
 import type { Command } from "commander";
+import { inPlace } from "../files/in-place.ts";
 import { readContent, withSealedInput } from "../files/input.ts";
 import { type Output, type OutputOptions, outputTo } from "../files/output.ts";
 import type { Terminal } from "../terminal.ts";
@@ -49,10 +50,12 @@ export function addSealingCommands(program: Command, terminal: Terminal): void {
       const output = outputTo(options);
       const { metadata, size, pieces } = readContent(file);
       const client = connect(terminal);
+      const named = { ...metadata, name: options.name ?? metadata.name };
+      const direct = inPlace(file, output, (done, total) => terminal.progress("Sealing", done, total));
+      if (direct)
+        return sealing(terminal, options, (agreed) => direct((files) => client.sealInPlace(files, named, agreed)));
       const content = progressOf(terminal, "Sealing", size)(pieces);
-      const sealed = await sealing(terminal, options, (agreed) =>
-        client.seal(content, { ...metadata, name: options.name ?? metadata.name }, agreed),
-      );
+      const sealed = await sealing(terminal, options, (agreed) => client.seal(content, named, agreed));
       await output.write(piecesOf(sealed));
     },
   );
@@ -63,9 +66,10 @@ export function addSealingCommands(program: Command, terminal: Terminal): void {
     .argument("<file>", 'the file, or "-" for standard input');
   addOutputOptions(open).action(async (file: string, options: OutputOptions) => {
     const output = outputTo(options);
-    const { metadata, sender } = await withSealedInput(file, (source) =>
-      openInto(connect(terminal), terminal, source, output),
-    );
+    const direct = inPlace(file, output, (done, total) => terminal.progress("Opening", done, total));
+    const { metadata, sender } = await (direct
+      ? direct((files) => connect(terminal).openInPlace(files))
+      : withSealedInput(file, (source) => openInto(connect(terminal), terminal, source, output)));
     terminal.note(`Opened ${JSON.stringify(metadata.name)}. Sender: ${describeSender(sender)}.`);
   });
 

@@ -1,4 +1,5 @@
 import { createWriteStream, existsSync, linkSync, realpathSync, renameSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type Bytes, PolysealError } from "@polyseal/client";
@@ -35,6 +36,8 @@ export interface Output {
   /** A pipe or a device. What is written to it cannot be taken back, so check everything first. */
   isStream: boolean;
   write(pieces: AsyncIterable<Bytes>): Promise<void>;
+  /** For a regular file, instead of `write`: lends its descriptor, to be written in any order. */
+  fill?: <T>(work: (fd: number) => Promise<T>) => Promise<T>;
 }
 
 /** Checks the output before any work is done. A file appears whole, or not at all. */
@@ -50,15 +53,23 @@ export function outputTo({ output, force = false }: OutputOptions, mode?: number
     throw new PolysealError("bad-input", `Cannot write ${output}: there is no folder ${dirname(output)}.`);
 
   const path = existing ? realpathSync(output) : output;
-  const write = (pieces: AsyncIterable<Bytes>): Promise<void> =>
+  // A file that is replaced keeps its permissions, so a private one stays private.
+  const permissions = mode ?? (existing && existing.mode & 0o777);
+  const create = <T>(make: (temporary: string) => Promise<T>): Promise<T> =>
     withTemporary(dirname(path), async (temporary) => {
-      // A file that is replaced keeps its permissions, so a private one stays private.
-      await writeNew(temporary, pieces, mode ?? (existing && existing.mode & 0o777)).catch(
-        (error: NodeJS.ErrnoException) => {
-          throw error.syscall === "write" || error.path === temporary ? fileError(error, output) : error;
-        },
-      );
+      const result = await make(temporary).catch((error: NodeJS.ErrnoException) => {
+        throw error.syscall === "write" || error.path === temporary ? fileError(error, output) : error;
+      });
       putInPlace(temporary, path, force);
+      return result;
     });
-  return { isStream: false, write };
+  return {
+    isStream: false,
+    write: (pieces) => create((temporary) => writeNew(temporary, pieces, permissions)),
+    fill: (work) =>
+      create(async (temporary) => {
+        const handle = await open(temporary, "wx", permissions);
+        return work(handle.fd).finally(() => handle.close());
+      }),
+  };
 }

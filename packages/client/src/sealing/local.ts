@@ -1,14 +1,18 @@
 import {
   checkMetadata,
+  type Draft,
+  type FilePair,
   generateFileKey,
   type Metadata,
   openContent,
+  openInPlace,
   piecesOf,
   readSealedFile,
   type SealedFile,
   type Source,
   sealedForm,
   sealFile,
+  sealInPlace,
 } from "@polyseal/envelope";
 import type { ResolvedPolicy } from "@polyseal/policy";
 import { type Bytes, randomBytes } from "@polyseal/primitives";
@@ -48,20 +52,29 @@ export interface Opened extends Inspection {
 /** Long enough to learn that the sender's device was removed, and short enough not to hold up someone offline. */
 const QUICK_LOOK = 1500;
 
+async function draftOf(device: Device, metadata: Metadata, options: PolicyOptions): Promise<Draft> {
+  checkMetadata(metadata);
+  const [audience] = await Promise.all([Audience.of(device, options), lookForRemovals(device, QUICK_LOOK)]);
+  const identity = { owner: null, nonce: randomBytes(16), parent: null, version: 1, revision: 1 };
+  return { ...identity, ...(await audience.current()), fileKey: generateFileKey(), metadata };
+}
+
 export async function seal(
   device: Device,
   content: AsyncIterable<Bytes>,
   metadata: Metadata,
   options: PolicyOptions,
 ): Promise<ReadableStream<Bytes>> {
-  checkMetadata(metadata);
-  const [audience] = await Promise.all([Audience.of(device, options), lookForRemovals(device, QUICK_LOOK)]);
-  const identity = { owner: null, nonce: randomBytes(16), parent: null, version: 1, revision: 1 };
-  return sealFile(
-    content,
-    { ...identity, ...(await audience.current()), fileKey: generateFileKey(), metadata },
-    await device.writer(),
-  );
+  return sealFile(content, await draftOf(device, metadata, options), await device.writer());
+}
+
+export async function sealPair(
+  device: Device,
+  files: FilePair,
+  metadata: Metadata,
+  options: PolicyOptions,
+): Promise<void> {
+  return sealInPlace(files, await draftOf(device, metadata, options), await device.writer());
 }
 
 async function describe(device: Device, { header, seal }: SealedFile): Promise<Inspection> {
@@ -94,4 +107,12 @@ export async function open(device: Device, source: Source): Promise<Opened> {
   const inspection = await describe(device, file);
   const { fileKey, metadata } = await unlockOne(device, file.header);
   return { ...inspection, metadata, content: openContent(file, fileKey) };
+}
+
+export async function openPair(device: Device, files: FilePair): Promise<Omit<Opened, "content">> {
+  const file = await readSealedFile(files.input);
+  const inspection = await describe(device, file);
+  const { fileKey, metadata } = await unlockOne(device, file.header);
+  await openInPlace(files, file, fileKey);
+  return { ...inspection, metadata };
 }

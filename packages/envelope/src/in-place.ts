@@ -1,0 +1,46 @@
+// Between two files that can be read and written at any place, chunks need no order, and so no stream.
+
+import { type Bytes, concat } from "@polyseal/primitives";
+import { layoutOf, signSeal } from "@polyseal/protocol";
+import { chunkKeyOf } from "./chunks.ts";
+import { type Draft, lock, type Writer } from "./lock.ts";
+import { type SealedFile, signedHashes } from "./read.ts";
+import type { Source } from "./streams.ts";
+import { checkFileSize } from "./write.ts";
+
+export interface ChunkPlan {
+  key: Bytes;
+  /** Of the content. */
+  length: number;
+  /** Where the first chunk lies in the sealed file. */
+  blobAt: number;
+}
+
+/** An input and an output, and the means to move chunks from one to the other. After a failure, discard the output. */
+export interface FilePair {
+  input: Source;
+  write(bytes: Bytes, at: number): void;
+  /** Gives the hashes of the encrypted chunks. */
+  encrypt(plan: ChunkPlan): Promise<Bytes>;
+  /** Must check each chunk against its hash before it decrypts or writes any of it. */
+  decrypt(plan: ChunkPlan, hashes: Bytes): Promise<void>;
+}
+
+/** Writes what `sealFile` would give. */
+export async function sealInPlace(files: FilePair, draft: Draft, writer: Writer): Promise<void> {
+  const length = files.input.size;
+  checkFileSize(length);
+  const header = await lock(draft, writer);
+  files.write(header, 0);
+  const hashes = await files.encrypt({ key: chunkKeyOf(draft.fileKey, draft), length, blobAt: header.length });
+  await files.input.checkUnchanged?.();
+  const seal = await signSeal(header, length, hashes, writer.signingKey);
+  files.write(concat([hashes, seal]), header.length + layoutOf(length).hashesAt);
+}
+
+/** Writes what `openContent` would give. `file` was read from the pair's input. */
+export async function openInPlace(files: FilePair, file: SealedFile, fileKey: Bytes): Promise<void> {
+  const { header, seal } = file;
+  const plan = { key: chunkKeyOf(fileKey, header), length: seal.length, blobAt: header.bytes.length };
+  await files.decrypt(plan, await signedHashes(file));
+}
