@@ -1,3 +1,4 @@
+import { adminOf } from "../support/admin.ts";
 import {
   accept,
   button,
@@ -13,23 +14,6 @@ import {
   textFile,
 } from "../support/people.ts";
 import { ROOT } from "../support/program.ts";
-
-async function adminOf(authority, id, visitor) {
-  const page = await visitor();
-  await page.goto(await authority.admin("invite", id, "--admin"));
-  await accept(page);
-  await link(page, "Admin").click();
-  const dialog = page.getByRole("dialog");
-  return {
-    page,
-    dialog,
-    open: (section) => page.getByRole("navigation", { name: "Admin" }).getByRole("link", { name: section }).click(),
-    async submit(verb) {
-      await button(dialog, verb).click();
-      await expect(button(dialog, verb)).toBeHidden();
-    },
-  };
-}
 
 test("an admin defines, imports, grants to many, invites and off-boards, and the log shows it", async ({
   federation: { agency },
@@ -76,6 +60,9 @@ test("an admin defines, imports, grants to many, invites and off-boards, and the
   await submit("Grant");
   await expect(row("bo@h.example")).toContainText(/=rank: senior.*until Jan 31, 2200/);
   await review(page, "admin-people");
+  const csv = String((await download(page, button(page, "Export"))).bytes);
+  expect(csv).toContain('"bo@h.example","yes","\'=rank=senior; department=pédiatrie"');
+  expect(csv.trimEnd()).toBe(await agency.admin("people", "--csv"));
   await button(page, "Revoke…").click();
   await dialog.getByLabel("Attribute").selectOption({ label: "department=cardiology (1 person)" });
   await expect(dialog).toContainText("Will not: take back a file");
@@ -97,6 +84,7 @@ test("an admin defines, imports, grants to many, invites and off-boards, and the
   await bo.goto(`${agency.url}/shared`);
   await expect(bo.getByRole("alert")).toContainText("has suspended bo@h.example");
   await button(dialog, "Let back in").click();
+  await review(page, "admin-person");
   await button(dialog, "Remove…").click();
   await submit("Remove");
   await button(bo, "Try again").click();
@@ -141,6 +129,7 @@ test("someone asks for what they lack, and an admin declines, then grants; a par
     await expect(page.getByRole("list", { name: "Requests" })).toContainText(
       /uma@university\.example asks for trial-7.*<b>I joined/,
     );
+    if (verb === "Grant") await review(page, "admin-requests");
     await button(page, `${verb}…`).click();
     await submit(verb);
     await expect(heading(page, "No requests")).toBeVisible();

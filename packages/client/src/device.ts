@@ -91,12 +91,18 @@ export class Device {
     return token;
   }
 
+  /** The public half of the current personal key. Unlike `writer`, it makes none: a device without one can still take one. */
+  async personalKey(): Promise<Bytes | undefined> {
+    const secret = currentKey((await this.guardPersonalKey()).data);
+    return secret && (await this.#keyPair(secret)).publicBytes;
+  }
+
   async writer(): Promise<Writer> {
     const keyring = await this.keyring();
     return {
       signingKey: (await this.keys()).signing,
       certificate: keyring.pin(keyring.data.account?.home)?.membership?.certificate ?? null,
-      personalKey: (await this.#personalKey(await this.personalSecret())).publicBytes,
+      personalKey: (await this.#keyPair(await this.personalSecret())).publicBytes,
       capsules: this.capsules,
     };
   }
@@ -105,12 +111,12 @@ export class Device {
     const { account, personalKeys } = (await this.keyring()).data;
     return {
       holder: account && { id: account.id, keyFor: await this.attributeKeys.lookUp() },
-      personalKeys: await Promise.all(personalKeys.map((secret) => this.#personalKey(secret))),
+      personalKeys: await Promise.all(personalKeys.map((secret) => this.#keyPair(secret))),
       capsules: this.capsules,
     };
   }
 
-  #personalKey(secret: Bytes): Promise<ReceivingKey> {
+  #keyPair(secret: Bytes): Promise<ReceivingKey> {
     return this.#personalKeys.obtain(toHex(secret), () => importKeyPair("X25519", secret));
   }
 

@@ -64,12 +64,12 @@ export type { Versions } from "./drive/versions.ts";
 export { zipOf } from "./drive/zip.ts";
 export { DirectoryNames, safeFileName } from "./file-names.ts";
 export { borrowingKeys } from "./profile/borrowing.ts";
+export { KEY_REPLACED } from "./profile/personal-key.ts";
 export type { ProfileStore } from "./profile/store.ts";
 export type { Organisation, Profile } from "./profile/summary.ts";
 export type { PolicyAnalysis } from "./sealing/analysis.ts";
 export type { PolicyOptions } from "./sealing/audience.ts";
 export type { Inspection, Opened } from "./sealing/local.ts";
-
 export type { SavedPolicies, SavedPolicy } from "./sealing/saved-policies.ts";
 export type { InvitationPreview } from "./trust/enrol.ts";
 export type { LoginOutcome, Logins, Welcome } from "./trust/login.ts";

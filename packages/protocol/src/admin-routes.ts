@@ -7,7 +7,7 @@ import { settingsRoutes } from "./settings-routes.ts";
 
 /** The most people that one request can change. */
 export const MAX_AT_ONCE = 500;
-/** A larger file goes through the command line, which does not hold up the server. */
+/** A larger file goes through the command line: the web keeps sign-ins waiting while it imports. */
 export const MAX_WEB_IMPORT_BYTES = 2 * 2 ** 20;
 
 const text = z.string().max(2000);
@@ -46,7 +46,11 @@ export const adminRoutes = {
   /** Sorted by ID. `search` is part of an ID, or an attribute's name or value. */
   people: get(
     "people",
-    z.object({ search: text, page: countParameter }),
+    z.object({
+      search: text,
+      page: countParameter,
+      size: countParameter.refine((size) => size >= 1 && size <= 2000, "expected 1 to 2000").optional(),
+    }),
     z.object({
       total: z.int(),
       pages: z.int(),

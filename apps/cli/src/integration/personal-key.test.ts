@@ -145,3 +145,20 @@ test("forgetting warns of the only copy of a key, erases every record, and moves
   await desk.devices.forget({ force: true });
   expect(await opens(old, desk)).toEqual([false]);
 });
+
+test("a device that has only looked at files has no key yet, so a recovery code becomes its own", async () => {
+  const { h, person } = await startFederation();
+  const desk = await person("ana", [h, "doctor"]);
+  await desk.share("diary");
+  const fresh = await person("ana", [h, "doctor"]);
+  expect([await fresh.names(), (await fresh.profile()).personalKey]).toEqual([[], null]);
+  expect(await fresh.devices.recover(await desk.devices.recoveryCode())).toEqual({ isCurrent: true });
+  expect(await fresh.names()).toEqual(["diary"]);
+
+  const used = await person("ana", [h, "doctor"]);
+  await used.share("notes");
+  const own = await used.devices.recoveryCode();
+  expect(await used.names()).toEqual(["notes"]);
+  expect(await used.devices.recover(await desk.devices.recoveryCode())).toEqual({ isCurrent: false });
+  expect([await used.names(), await used.devices.recoveryCode()]).toEqual([["diary", "notes"], own]);
+});

@@ -8,6 +8,7 @@ import { Import } from "./Import.tsx";
 import { Partners } from "./Partners.tsx";
 import { People } from "./People.tsx";
 import { Requests } from "./Requests.tsx";
+import { Settings } from "./settings/Settings.tsx";
 import { type Overview, useAdminQuery } from "./use-admin.ts";
 import "./admin.css";
 
@@ -17,6 +18,7 @@ const SECTIONS: { path: string; label: string; Section: (props: { overview: Over
   { path: "attributes", label: "Attributes", Section: Attributes },
   { path: "partners", label: "Partners", Section: Partners },
   { path: "import", label: "Import", Section: Import },
+  { path: "settings", label: "Settings", Section: Settings },
   { path: "audit", label: "Audit log", Section: AuditLog },
 ];
 
@@ -24,7 +26,7 @@ function Checklist({ overview, base }: { overview: Overview; base: string }): Re
   const steps: [boolean, string, string?][] = [
     [overview.storage !== null, "Name your storage server, with “polyseal authority set-storage”"],
     [overview.catalogue.length > 0, "Define an attribute", "attributes"],
-    [overview.people > 1, "Import or invite your people", "import"],
+    [overview.people > 1 || overview.hasProvider, "Import or invite your people, or set up sign-in", "import"],
     [overview.admins > 1, "Make someone else an admin too"],
   ];
   if (steps.every(([isDone]) => isDone)) return null;
@@ -51,6 +53,10 @@ export function Admin(): ReactNode {
   const { organisation, section } = useParams();
   const { data: overview, error, refetch } = useAdminQuery("overview", {});
   const base = `/admin/${organisation}`;
+  const waiting: Record<string, number | undefined> = {
+    requests: overview?.requests.length,
+    settings: overview?.loginProblems,
+  };
   const { label, Section } = SECTIONS.find(({ path }) => path === section) ?? { label: "People", Section: People };
   return (
     <div className="page" key={organisation}>
@@ -61,10 +67,7 @@ export function Admin(): ReactNode {
       <nav className="sections" aria-label="Admin">
         {SECTIONS.map(({ path, label }) => (
           <NavLink key={path} to={`${base}/${path}`}>
-            {label}{" "}
-            {path === "requests" && overview && overview.requests.length > 0 && (
-              <span className="chip warning">{overview.requests.length}</span>
-            )}
+            {label} {Boolean(waiting[path]) && <span className="chip warning">{waiting[path]}</span>}
           </NavLink>
         ))}
       </nav>

@@ -2,11 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { Copy, Mail } from "lucide-react";
 import type { ReactNode } from "react";
 import { encode } from "uqr";
+import { useSession } from "../app/session.ts";
 import { useCopy } from "../ui/clipboard.ts";
 import { Field } from "../ui/Field.tsx";
 import { Modal } from "../ui/Modal.tsx";
-import { Callout } from "../ui/states.tsx";
-import { useAdmin } from "./use-admin.ts";
+import { Callout, Spinner } from "../ui/states.tsx";
+import { useAdmin, useAdminQuery } from "./use-admin.ts";
 
 function QrCode({ text }: { text: string }): ReactNode {
   const { data, size } = encode(text, { border: 4 });
@@ -28,6 +29,16 @@ export function Invite({ id, onClose }: { id?: string; onClose: () => void }): R
     variables: invitee = "",
     isPending,
   } = useMutation({ mutationFn: (person: string) => act("invite", { id: person }), gcTime: 0 });
+  const { notices } = useSession();
+  const hasMail = useAdminQuery("overview", {}).data?.hasMail;
+  const mail = useMutation({
+    mutationFn: (person: string) => act("mailInvitation", { id: person }),
+    onSuccess(_, person) {
+      notices.show(`Sent to ${person}.`);
+      onClose();
+    },
+  });
+  const failure = error ?? mail.error;
   const letter = {
     subject: `Your invitation to Polyseal at ${organisation}`,
     body: `Open this on your own device. It works once:\n\n${data?.link}`,
@@ -59,7 +70,8 @@ export function Invite({ id, onClose }: { id?: string; onClose: () => void }): R
           className="dialog-body"
           onSubmit={(event) => {
             event.preventDefault();
-            mutate(String(new FormData(event.currentTarget).get("id")).trim());
+            const form = new FormData(event.currentTarget, (event.nativeEvent as SubmitEvent).submitter);
+            (form.has("mail") ? mail.mutate : mutate)(String(form.get("id")).trim());
           }}
         >
           <Field
@@ -69,10 +81,17 @@ export function Invite({ id, onClose }: { id?: string; onClose: () => void }): R
             defaultValue={id}
             hint="This is their ID at every organisation. Never give it to another person later."
           />
-          {error && <Callout tone="danger">{error.message}</Callout>}
-          <button type="submit" className="button primary" disabled={isPending}>
-            Make invitation
-          </button>
+          {failure && <Callout tone="danger">{failure.message}</Callout>}
+          <div className="row">
+            {hasMail && (
+              <button type="submit" name="mail" className="button primary" disabled={mail.isPending}>
+                {mail.isPending ? <Spinner /> : <Mail aria-hidden />} Send by e-mail
+              </button>
+            )}
+            <button type="submit" className={hasMail ? "button" : "button primary"} disabled={isPending}>
+              {hasMail ? "Show a link" : "Make invitation"}
+            </button>
+          </div>
         </form>
       )}
     </Modal>

@@ -5,9 +5,10 @@ import { formatDay } from "../ui/dates.ts";
 import { SearchBox } from "../ui/SearchBox.tsx";
 import { Empty, Failed, Loading } from "../ui/states.tsx";
 import { useSelection } from "../ui/use-selection.ts";
+import { ExportPeople } from "./ExportPeople.tsx";
 import { Invite } from "./Invite.tsx";
 import { PersonDialog } from "./PersonDialog.tsx";
-import { GrantDialog, RevokeDialog, SuspendDialog } from "./people-dialogs.tsx";
+import { GrantDialog, MailDialog, RevokeDialog, SuspendDialog } from "./people-dialogs.tsx";
 import { countPeople, type Overview, type Person, useAdminQuery } from "./use-admin.ts";
 
 function AttributeChips({ attributes }: Pick<Person, "attributes">): ReactNode {
@@ -27,7 +28,7 @@ export function People({ overview }: { overview: Overview }): ReactNode {
   const [query, setQuery] = useState({ search: "", page: 0 });
   const { data, error, refetch } = useAdminQuery("people", query);
   const { selected, isAll, has, toggle, toggleAll } = useSelection(data?.people ?? []);
-  const [dialog, setDialog] = useState<"grant" | "revoke" | "suspend" | "invite">();
+  const [dialog, setDialog] = useState<"grant" | "revoke" | "suspend" | "invite" | "mail">();
   const [opened, setOpened] = useState<string>();
   if (error) return <Failed title="The people could not be listed" error={error} retry={refetch} />;
   if (!data) return <Loading>Loading people…</Loading>;
@@ -53,6 +54,7 @@ export function People({ overview }: { overview: Overview }): ReactNode {
           value={query.search}
           onChange={(search) => setQuery({ search, page: 0 })}
         />
+        <ExportPeople search={query.search} />
         <button type="button" className="button primary" onClick={() => setDialog("invite")}>
           <UserPlus aria-hidden /> Invite
         </button>
@@ -107,6 +109,11 @@ export function People({ overview }: { overview: Overview }): ReactNode {
           >
             Revoke…
           </button>
+          {overview.hasMail && (
+            <button type="button" className="button small" onClick={() => setDialog("mail")}>
+              Invite…
+            </button>
+          )}
           <button type="button" className="button small" onClick={() => setDialog("suspend")}>
             Suspend…
           </button>
@@ -115,6 +122,7 @@ export function People({ overview }: { overview: Overview }): ReactNode {
       {dialog === "grant" && <GrantDialog {...common} />}
       {dialog === "revoke" && <RevokeDialog {...common} />}
       {dialog === "suspend" && <SuspendDialog {...common} />}
+      {dialog === "mail" && <MailDialog {...common} />}
       {dialog === "invite" && <Invite onClose={common.onClose} />}
       {person && <PersonDialog person={person} onClose={() => setOpened(undefined)} />}
     </>

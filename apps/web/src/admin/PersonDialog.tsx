@@ -12,13 +12,28 @@ import { type Person, useAdmin } from "./use-admin.ts";
 
 export function PersonDialog({ person, onClose }: { person: Person; onClose: () => void }): ReactNode {
   const { act } = useAdmin();
-  const { id, active, admin, devices } = person;
-  const [step, setStep] = useState<"invite" | "suspend" | Person["devices"][number]>();
+  const { id, active, admin, devices, login } = person;
+  const [step, setStep] = useState<"invite" | "suspend" | "reset" | Person["devices"][number]>();
   const { mutate, error } = useMutation({ mutationFn: (work: () => Promise<unknown>) => work() });
   const back = (): void => setStep(undefined);
 
   if (step === "invite") return <Invite id={id} onClose={back} />;
   if (step === "suspend") return <SuspendDialog people={[person]} onClose={back} />;
+  if (step === "reset") {
+    return (
+      <FormDialog
+        title={`Reset the sign-in of ${id}?`}
+        verb="Reset"
+        onSubmit={() => act("resetLogin", { id })}
+        onClose={back}
+      >
+        <p>
+          The next account to sign in with their address becomes them. Do it only if the same person's account was made
+          anew: an ID must never pass to someone else.
+        </p>
+      </FormDialog>
+    );
+  }
   if (step) {
     return (
       <FormDialog
@@ -28,7 +43,8 @@ export function PersonDialog({ person, onClose }: { person: Person; onClose: () 
         onClose={back}
       >
         <p>
-          {displayText(step.label) || "The device"} can never join again. The other devices of {id} carry on.
+          {displayText(step.label) || "The device"} is shut out here. The other devices of {id} carry on. Ask them to
+          remove it too, which reaches their other organisations.
         </p>
         <WhatRemovalDoes />
       </FormDialog>
@@ -38,14 +54,17 @@ export function PersonDialog({ person, onClose }: { person: Person; onClose: () 
     <Modal title={id} onClose={onClose}>
       <div className="dialog-body">
         <h3>Devices</h3>
-        {devices.length === 0 && <p className="aside">None yet. Each browser needs an invitation.</p>}
+        {devices.length === 0 && <p className="aside">None yet.</p>}
         <ul className="facts devices">
           {devices.map((device) => (
             <li key={device.id}>
               <Laptop aria-hidden />
               <span className="grow">
                 {displayText(device.label) || "A device"}
-                <small>added {formatDay(device.enrolled)}</small>
+                <small>
+                  added {formatDay(device.enrolled)}
+                  {device.signedOut !== null && `, signed out ${formatDay(device.signedOut)}`}
+                </small>
               </span>
               <button type="button" className="button small" onClick={() => setStep(device)}>
                 Remove…
@@ -53,6 +72,14 @@ export function PersonDialog({ person, onClose }: { person: Person; onClose: () 
             </li>
           ))}
         </ul>
+        {login !== null && (
+          <p className="row">
+            <span className="grow aside">Signs in as {login}</span>
+            <button type="button" className="button small" onClick={() => setStep("reset")}>
+              Reset…
+            </button>
+          </p>
+        )}
         <div className="row">
           {active && (
             <button type="button" className="button" onClick={() => setStep("invite")}>

@@ -4,6 +4,8 @@ import { Route, Routes } from "react-router";
 import { MyAttributes } from "../attributes/MyAttributes.tsx";
 import { FirstVisit } from "../enrolment/FirstVisit.tsx";
 import { Join } from "../enrolment/Join.tsx";
+import { LinkThisDevice } from "../enrolment/LinkThisDevice.tsx";
+import { SignIn } from "../enrolment/SignIn.tsx";
 import { FileScreen } from "../files/FileScreen.tsx";
 import { Files } from "../files/Files.tsx";
 import { OpenSealed } from "../files/OpenSealed.tsx";
@@ -23,6 +25,8 @@ function Screens(): ReactNode {
   return (
     <Routes>
       <Route path="/join" element={<Join />} />
+      <Route path="/link" element={<LinkThisDevice />} />
+      <Route path="/sign-in" element={<SignIn />} />
       {profile.id === null ? (
         <Route path="*" element={<FirstVisit />} />
       ) : (

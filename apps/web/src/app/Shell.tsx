@@ -1,6 +1,7 @@
 import { BadgeCheck, FileKey, HardDrive, Settings2, Users } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { Link, NavLink, Outlet, useMatch } from "react-router";
+import { Attention } from "../devices/Attention.tsx";
 import { noteEnrolled } from "../enrolment/memory.ts";
 import { Tray } from "../transfers/Tray.tsx";
 import { Brand } from "../ui/Brand.tsx";
@@ -50,6 +51,7 @@ export function Shell(): ReactNode {
         </div>
       </header>
       <main>
+        <Attention />
         <Outlet />
       </main>
       <Tray />

@@ -1,15 +1,21 @@
 import { displayText, listInWords, type Organisation } from "@polyseal/client";
-import { Building2, Check, Laptop, Plus } from "lucide-react";
+import { Building2, Check, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useProfile, useSync } from "../app/queries.ts";
-import { InvitationForm } from "../enrolment/InvitationForm.tsx";
+import { Devices } from "../devices/Devices.tsx";
 import { formatDay } from "../ui/dates.ts";
-import { Modal } from "../ui/Modal.tsx";
 import { Callout, TechnicalDetails } from "../ui/states.tsx";
+import { Connect } from "./Connect.tsx";
+
+const STATUS_WORDS: Partial<Record<Organisation["status"], string>> = {
+  suspended: "Suspended",
+  removed: "Device removed",
+  lapsed: "Sign in again",
+};
 
 function OrganisationCard({ organisation, problem }: { organisation: Organisation; problem?: string }): ReactNode {
   const { home, device } = useProfile();
-  const { name, status, attributes, catalogue, devices } = organisation;
+  const { name, status, attributes, catalogue } = organisation;
   return (
     <section className="card organisation" aria-label={name}>
       <div className="row">
@@ -20,53 +26,37 @@ function OrganisationCard({ organisation, problem }: { organisation: Organisatio
         {status === "active" ? (
           name === home && <span className="chip">Home</span>
         ) : (
-          <span className="chip warning">{status === "suspended" ? "Suspended" : "Device removed"}</span>
+          <span className="chip warning">{STATUS_WORDS[status]}</span>
         )}
       </div>
-      {problem && (
+      {problem && status !== "lapsed" && status !== "removed" && (
         <Callout tone="warning">
           {problem}
           {status === "active" && " This is what it last said."}
         </Callout>
       )}
       {status === "active" && (
-        <>
-          <ul className="facts">
-            <li>
+        <ul className="facts">
+          <li>
+            <Check aria-hidden />
+            <span>
+              <strong>member</strong>
+              <small>Everyone in the organisation</small>
+            </span>
+          </li>
+          {attributes.map(({ name, value, until }) => (
+            <li key={`${name}\n${value}`}>
               <Check aria-hidden />
               <span>
-                <strong>member</strong>
-                <small>Everyone in the organisation</small>
+                <strong>{displayText(value === null ? name : `${name}: ${value}`)}</strong>
+                <small>
+                  {displayText(catalogue?.find((attribute) => attribute.name === name)?.description ?? "")}
+                  {until !== null && ` (until ${formatDay(until - 1)})`}
+                </small>
               </span>
             </li>
-            {attributes.map(({ name, value, until }) => (
-              <li key={`${name}\n${value}`}>
-                <Check aria-hidden />
-                <span>
-                  <strong>{displayText(value === null ? name : `${name}: ${value}`)}</strong>
-                  <small>
-                    {displayText(catalogue?.find((attribute) => attribute.name === name)?.description ?? "")}
-                    {until !== null && ` (until ${formatDay(until - 1)})`}
-                  </small>
-                </span>
-              </li>
-            ))}
-          </ul>
-          <h3>Devices</h3>
-          <ul className="facts devices">
-            {devices.map(({ id, label, enrolled }) => (
-              <li key={id}>
-                <Laptop aria-hidden />
-                <span>
-                  {displayText(label) || "A device"}
-                  <small>
-                    {id === device && "This device · "}added {formatDay(enrolled)}
-                  </small>
-                </span>
-              </li>
-            ))}
-          </ul>
-        </>
+          ))}
+        </ul>
       )}
       <TechnicalDetails
         facts={{ Server: organisation.url, Fingerprint: organisation.fingerprint, "This device": device }}
@@ -106,16 +96,8 @@ export function MyAttributes(): ReactNode {
       {others.length > 0 && (
         <p className="aside">You can also share with people at {listInWords(others)}, without joining.</p>
       )}
-      {isConnecting && (
-        <Modal title="Connect another organisation" onClose={() => setIsConnecting(false)}>
-          <div className="dialog-body">
-            <p>
-              Ask its admin for an invitation made out to <strong>{id}</strong>, and paste it here.
-            </p>
-            <InvitationForm />
-          </div>
-        </Modal>
-      )}
+      <Devices />
+      {isConnecting && <Connect onClose={() => setIsConnecting(false)} />}
     </div>
   );
 }

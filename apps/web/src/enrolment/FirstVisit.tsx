@@ -1,12 +1,15 @@
+import { ArrowRight } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { useMatch } from "react-router";
+import { Link, useMatch } from "react-router";
 import { Callout } from "../ui/states.tsx";
 import { Doorway } from "./Doorway.tsx";
 import { InvitationForm } from "./InvitationForm.tsx";
 import { rememberFile, wasEnrolled } from "./memory.ts";
+import { useWelcome } from "./welcome.ts";
 
 export function FirstVisit(): ReactNode {
   const file = useMatch("/file/:id")?.params.id;
+  const welcome = useWelcome(location.origin).data;
   useEffect(() => {
     if (file) rememberFile(file);
   }, [file]);
@@ -19,18 +22,25 @@ export function FirstVisit(): ReactNode {
       </p>
       {wasEnrolled() && (
         <Callout tone="warning">
-          <strong>This browser has cleared its keys.</strong> With a new invitation, all that your attributes allow will
-          open again. Files that only this browser could open are lost.
+          <strong>This browser has cleared its keys.</strong> Once you are back in, all that your attributes allow will
+          open again. Your private files need a link from another device, or your recovery code.
         </Callout>
       )}
-      <p>
-        To start, open the invitation from your organisation, or paste it here.
-        {file && " You will come back to the file afterwards."}
-      </p>
+      {file && <p>Choose a way in, and you will come back to the file.</p>}
+      <div className="choices">
+        {welcome?.hasProvider && (
+          <Link className="button primary" to="/sign-in">
+            Sign in with {welcome.name} <ArrowRight aria-hidden />
+          </Link>
+        )}
+        <Link className="button" to="/link">
+          I use Polyseal on another device <ArrowRight aria-hidden />
+        </Link>
+      </div>
       <InvitationForm />
       <p className="aside">
-        No invitation? Ask your organisation's admin. Each browser needs one of its own, and so does one whose data was
-        cleared.
+        {welcome?.hasProvider ? "No account there?" : "No invitation?"} Ask the admin of{" "}
+        {welcome?.name ?? "your organisation"}.
       </p>
     </Doorway>
   );

@@ -7,14 +7,15 @@ import {
   toPolysealError,
 } from "@polyseal/client";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { ArrowRight, Building2, UserRound } from "lucide-react";
+import { Building2, UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link, useLocation, useNavigate } from "react-router";
+import { Link, useLocation } from "react-router";
 import { useProfile } from "../app/queries.ts";
 import { type Session, useSession } from "../app/session.ts";
 import { Callout, Fingerprint, Loading, Spinner, TechnicalDetails } from "../ui/states.tsx";
+import { ChooseHome } from "./ChooseHome.tsx";
 import { Doorway } from "./Doorway.tsx";
-import { takeRememberedFile } from "./memory.ts";
+import { useArrival } from "./welcome.ts";
 
 /** Null if the invitation is another organisation's and there is no keyring here for it to join. Spends nothing. */
 async function examine({ vault }: Session, link: string): Promise<InvitationPreview | null> {
@@ -33,33 +34,8 @@ async function examine({ vault }: Session, link: string): Promise<InvitationPrev
   return vault.previewInvitation(link);
 }
 
-/** All of a person's keys must meet in one browser keyring, and that is kept by their home organisation's app. */
-function ChooseHome({
-  link,
-  preview,
-  onHere,
-}: {
-  link: string;
-  preview: InvitationPreview;
-  onHere: () => void;
-}): ReactNode {
-  return (
-    <>
-      <h2>Do you already use Polyseal with one of its partners?</h2>
-      <p className="aside">If so, continue there, so that all your attributes work together.</p>
-      <div className="choices">
-        {preview.partners.map(({ name, url }) => (
-          <a key={name} className="button" href={invitationLink(parseInvitationLink(link), url)}>
-            Yes, with {name} <ArrowRight aria-hidden />
-          </a>
-        ))}
-        <button type="button" className="button" onClick={onHere}>
-          No, this is my first <ArrowRight aria-hidden />
-        </button>
-      </div>
-    </>
-  );
-}
+/** A sign-in ends here too, with an invitation for this browser alone. It has asked about a home already. */
+const useIsSignedIn = (): boolean => useLocation().state === "signed-in";
 
 function Accept({
   link,
@@ -68,24 +44,24 @@ function Accept({
   link: string;
   preview: InvitationPreview;
 }): ReactNode {
-  const { vault, queries, notices } = useSession();
+  const { vault, notices } = useSession();
   const isFirst = useProfile().id === null;
-  const navigate = useNavigate();
+  const arrive = useArrival();
+  const isSignedIn = useIsSignedIn();
   const [isConfirmed, setIsConfirmed] = useState(false);
   const accept = useMutation({
     async mutationFn() {
       await vault.join(link, isConfirmed ? authority.fingerprint : undefined);
-      // Without this, a browser that is short of room may clear the keyring.
-      void navigator.storage?.persist?.();
-      await queries.invalidateQueries({ queryKey: ["profile"] });
-      const file = takeRememberedFile();
       notices.show(`You have joined ${authority.name}.`);
-      await navigate(file ? `/file/${file}` : isFirst ? "/shared" : "/attributes", { replace: true });
+      await arrive(isFirst ? "/shared" : "/attributes");
     },
   });
   return (
     <>
-      <p>Accepting gives this browser the keys for your attributes. Do it only on a device that is yours.</p>
+      <p>
+        {isSignedIn ? "Joining" : "Accepting"} gives this browser the keys for your attributes. Do it only on a device
+        that is yours.
+      </p>
       {needsConfirming && (
         <label className="check">
           <input type="checkbox" checked={isConfirmed} onChange={({ target }) => setIsConfirmed(target.checked)} />
@@ -101,7 +77,7 @@ function Accept({
         disabled={accept.isPending || (needsConfirming && !isConfirmed)}
         onClick={() => accept.mutate()}
       >
-        {accept.isPending && <Spinner />} Accept invitation
+        {accept.isPending && <Spinner />} {isSignedIn ? "Join" : "Accept invitation"}
       </button>
       <TechnicalDetails facts={{ Server: authority.url, Fingerprint: authority.fingerprint }} />
     </>
@@ -112,7 +88,7 @@ export function Join(): ReactNode {
   const session = useSession();
   const { id } = useProfile();
   const link = `${location.origin}/join${useLocation().hash}`;
-  const [isHome, setIsHome] = useState(false);
+  const [isHome, setIsHome] = useState(useIsSignedIn());
   const query = useQuery({
     queryKey: ["invitation", link],
     queryFn: () => examine(session, link),
@@ -175,7 +151,11 @@ export function Join(): ReactNode {
         </div>
       </dl>
       {id === null && preview.partners.length > 0 && !isHome ? (
-        <ChooseHome link={link} preview={preview} onHere={() => setIsHome(true)} />
+        <ChooseHome
+          partners={preview.partners}
+          pageAt={(app) => invitationLink(parseInvitationLink(link), app)}
+          onHere={() => setIsHome(true)}
+        />
       ) : (
         <Accept link={link} preview={preview} />
       )}

@@ -99,7 +99,7 @@ export function FileView({ sender, policy, when, facts, actions, note, preview, 
             <SenderFacts sender={sender} />
           </ul>
           <h2>Who can open this</h2>
-          <p>{policy ? explain(policy) : "Only its owner, on the device that sealed it."}</p>
+          <p>{policy ? explain(policy) : "Only its owner, on their linked devices."}</p>
           {policy && <PolicyTree policy={policy} />}
           <TechnicalDetails facts={facts} />
         </div>

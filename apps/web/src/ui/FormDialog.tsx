@@ -13,6 +13,9 @@ interface Props {
   children: ReactNode;
 }
 
+/** In a long form, an error would else be below the fold. */
+const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
+
 export function FormDialog({ title, verb, onSubmit, onClose, children }: Props): ReactNode {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (data: FormData) => onSubmit((name) => String(data.get(name) ?? "").trim()),
@@ -29,7 +32,11 @@ export function FormDialog({ title, verb, onSubmit, onClose, children }: Props):
       >
         <div className="dialog-body">
           {children}
-          {error && <Callout tone="danger">{error.message}</Callout>}
+          {error && (
+            <div ref={reveal}>
+              <Callout tone="danger">{error.message}</Callout>
+            </div>
+          )}
         </div>
         <div className="dialog-foot">
           <button type="button" className="button" onClick={onClose}>

@@ -3,9 +3,11 @@ import {
   type AdminInput,
   type AdminOutput,
   type Bytes,
+  type Devices,
   type Entry,
   type InvitationPreview,
   type Listing,
+  type Logins,
   type Opened,
   type PolicyOptions,
   Polyseal,
@@ -14,6 +16,8 @@ import {
   piecesOf,
   sourceOf,
 } from "@polyseal/client";
+import { type ProxyMarked, proxy } from "comlink";
+import { Links } from "./links.ts";
 
 export type OnProgress = (done: number, total: number) => void;
 
@@ -46,14 +50,20 @@ async function gather(stream: ReadableStream<Bytes>, total: number, onProgress?:
   return new Blob(parts, { type: "application/octet-stream" });
 }
 
-/** The SDK as the page sees it. It lives in a worker, and nothing that it gives back holds a key. */
+/** The SDK as the page sees it. It lives in a worker, and the only key that it gives back is a recovery code. */
 export class Vault {
+  readonly devices: Devices & ProxyMarked;
+  readonly logins: Logins & ProxyMarked;
+  readonly links: Links & ProxyMarked;
   readonly #client: Polyseal;
   readonly #transfers = new Map<number, AbortController>();
   #onWarning: ((message: string) => void) | undefined;
 
   constructor(store: ProfileStore) {
     this.#client = new Polyseal(store, { label: browserName(), onWarning: (message) => this.#onWarning?.(message) });
+    this.devices = proxy(this.#client.devices);
+    this.logins = proxy(this.#client.logins);
+    this.links = proxy(new Links(this.#client));
   }
 
   onWarning(listener: (message: string) => void): void {

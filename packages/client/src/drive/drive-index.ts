@@ -145,7 +145,7 @@ export class DriveIndex {
   async #tell(): Promise<void> {
     const viewpoint = await viewpointOf(this.#device);
     const serials = [...viewpoint.keyring.descriptors.values()].map(({ serial }) => serial);
-    const marks = [toHex(viewpoint.personalKey), ...serials].join();
+    const marks = [viewpoint.personalKey && toHex(viewpoint.personalKey), ...serials].join();
     const isJudged = marks === this.#basis.marks;
     this.#basis.marks = marks;
 

@@ -79,12 +79,12 @@ export const isFromRemovedDevice = ({ sender }: Pick<Entry, "sender">): boolean 
 /** What an entry is judged against. */
 export interface Viewpoint {
   keyring: Keyring;
-  /** The public half of the current one. */
-  personalKey: Bytes;
+  /** The public half of the current one, if there is one yet. */
+  personalKey: Bytes | undefined;
 }
 
 export async function viewpointOf(device: Device): Promise<Viewpoint> {
-  const { personalKey } = await device.writer();
+  const personalKey = await device.personalKey();
   return { keyring: await device.keyring(), personalKey };
 }
 
@@ -100,7 +100,7 @@ export function entryOf({ keyring, personalKey }: Viewpoint, item: OpenItem): En
   const { id, kind, header, seal, metadata, stored, trashed, expires } = item;
   const { name, type, modified, thumbnail } = metadata;
   const isMine = sameAccount(header.owner, keyring.data.account);
-  const underOldKey = isMine && item.by === "owner" && !ownerStanzaFor(header, personalKey);
+  const underOldKey = isMine && item.by === "owner" && !(personalKey && ownerStanzaFor(header, personalKey));
   const from = item.sender.verified ? metadata.from : (metadata.from ?? "");
   return {
     id,

@@ -76,7 +76,7 @@ export class FileRequests {
     if (!Number.isSafeInteger(quota) || quota < 1)
       throw new PolysealError("bad-input", "A file request needs room for 1 byte at least.");
     const link = await linkOf(this.#device);
-    const [personalKey, salt] = [present((await this.#device.keyring()).data.personalKeys[0]), randomBytes(SALT_SIZE)];
+    const [personalKey, salt] = [await this.#device.personalSecret(), randomBytes(SALT_SIZE)];
     const id = requestIdOf(requestTokenOf(secretOf(personalKey, salt)));
     const sealed = concat([salt, await encryptOnce(noteKeyOf(personalKey, salt), encode([1, title]))]);
     await persist(() => link.storage.call(storageRoutes.openRequest, { id, expires, quota, sealed }));

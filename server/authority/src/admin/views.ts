@@ -17,6 +17,12 @@ const holds = (column: string, text: string): Expression<SqlBool> =>
   sql<SqlBool>`instr(lower(${sql.ref(column)}), ${text}) > 0`;
 const fold = (search: string): string => search.trim().normalize("NFC").toLowerCase();
 
+function byPerson<Row extends { person: string }>(rows: Row[]): (id: string) => Row[] {
+  const groups = new Map<string, Row[]>();
+  for (const row of rows) groups.set(row.person, [...(groups.get(row.person) ?? []), row]);
+  return (id) => groups.get(id) ?? [];
+}
+
 export async function overviewOf(authority: Authority): Promise<AdminOutput<"overview">> {
   const federation = await federationOf(authority);
   return inspect(authority, async (trx) => ({
@@ -37,7 +43,7 @@ export async function overviewOf(authority: Authority): Promise<AdminOutput<"ove
 
 export function peoplePage(
   authority: Authority,
-  { search, page }: AdminInput<"people">,
+  { search, page, size = PEOPLE_PAGE }: AdminInput<"people">,
 ): Promise<AdminOutput<"people">> {
   const wanted = fold(search);
   return inspect(authority, async (trx) => {
@@ -52,8 +58,8 @@ export function peoplePage(
     const rows = await found
       .selectAll()
       .orderBy("id")
-      .limit(PEOPLE_PAGE)
-      .offset(page * PEOPLE_PAGE)
+      .limit(size)
+      .offset(page * size)
       .execute();
     const ids = rows.map(({ id }) => id);
     const grants = await trx
@@ -71,17 +77,16 @@ export function peoplePage(
       .orderBy("enrolled")
       .execute();
     const logins = await trx.selectFrom("logins").select(["person", "email"]).where("person", "in", ids).execute();
+    const [grantsOf, devicesOf, loginsOf] = [byPerson(grants), byPerson(devices), byPerson(logins)];
     const people = rows.map(({ id, active, admin }) => ({
       id,
       active: active === 1,
       admin: admin === 1,
-      login: logins.find(({ person }) => person === id)?.email ?? null,
-      attributes: grants
-        .filter(({ person }) => person === id)
-        .map((grant) => ({ ...holdingOfRow(grant), until: grant.until })),
-      devices: devices.filter(({ person }) => person === id),
+      login: loginsOf(id)[0]?.email ?? null,
+      attributes: grantsOf(id).map((grant) => ({ ...holdingOfRow(grant), until: grant.until })),
+      devices: devicesOf(id),
     }));
-    return { total, pages: Math.ceil(total / PEOPLE_PAGE), people };
+    return { total, pages: Math.ceil(total / size), people };
   });
 }
 

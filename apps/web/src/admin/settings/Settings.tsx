@@ -1,0 +1,19 @@
+import type { ReactNode } from "react";
+import { Failed, Loading } from "../../ui/states.tsx";
+import { useAdminQuery } from "../use-admin.ts";
+import { Mail } from "./Mail.tsx";
+import { Provider } from "./Provider.tsx";
+import { Scim } from "./Scim.tsx";
+
+export function Settings(): ReactNode {
+  const { data, error, refetch } = useAdminQuery("settings", {});
+  if (error) return <Failed title="The settings could not be read" error={error} retry={refetch} />;
+  if (!data) return <Loading>Loading the settings…</Loading>;
+  return (
+    <div className="settings">
+      <Provider settings={data} />
+      <Scim settings={data} />
+      <Mail settings={data} />
+    </div>
+  );
+}

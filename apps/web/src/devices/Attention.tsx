@@ -1,0 +1,65 @@
+import { listInWords } from "@polyseal/client";
+import { type ReactNode, useState } from "react";
+import { Link, useMatch } from "react-router";
+import { useProfile } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import { rememberFile } from "../enrolment/memory.ts";
+import { signInPath } from "../enrolment/welcome.ts";
+import { FormDialog } from "../ui/FormDialog.tsx";
+import { Callout } from "../ui/states.tsx";
+import { leave } from "./leaving.ts";
+import { ShowRecoveryCode } from "./RecoveryCode.tsx";
+
+/** Above every screen: what the person must do before this device works as it should. */
+export function Attention(): ReactNode {
+  const { vault } = useSession();
+  const { organisations, personalKey } = useProfile();
+  const file = useMatch("/file/:id")?.params.id;
+  const [dialog, setDialog] = useState<"code" | "again">();
+  const removedAt = organisations.filter(({ status }) => status === "removed").map(({ name }) => name);
+  const lapsed = organisations.filter(({ status }) => status === "lapsed");
+  const close = (): void => setDialog(undefined);
+  return (
+    <div className="attention">
+      {removedAt.length > 0 && (
+        <Callout tone="warning">
+          <span>This browser was removed at {listInWords(removedAt)}.</span>
+          <button type="button" className="button small" onClick={() => setDialog("again")}>
+            Start again…
+          </button>
+        </Callout>
+      )}
+      {lapsed.map(({ name, url }) => (
+        <Callout key={name} tone="warning">
+          <span>{name} asks you to sign in again.</span>
+          <Link className="button small" to={signInPath(url)} onClick={() => file && rememberFile(file)}>
+            Sign in
+          </Link>
+        </Callout>
+      ))}
+      {removedAt.length === 0 && personalKey?.recoveryCode === "outdated" && (
+        <Callout tone="warning">
+          <span>A device of yours was removed, so you have a new recovery code. The old one opens no new file.</span>
+          <button type="button" className="button small" onClick={() => setDialog("code")}>
+            Show the new code
+          </button>
+        </Callout>
+      )}
+      {dialog === "code" && <ShowRecoveryCode onClose={close} />}
+      {dialog === "again" && (
+        <FormDialog
+          title="Start again as a new device?"
+          verb="Start again"
+          onSubmit={() => vault.devices.startAgain().then(leave)}
+          onClose={close}
+        >
+          <p>
+            This browser leaves all its organisations. You can then sign in, link it to another of your devices, or
+            accept a new invitation.
+          </p>
+          <p className="aside">The private files that it can open now will still open.</p>
+        </FormDialog>
+      )}
+    </div>
+  );
+}
