@@ -21,7 +21,13 @@ const quickBase64 = {
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: ["src/main.ts", "src/capsule-worker.ts", "src/chunk-worker.ts"],
+  entryPoints: [
+    "src/main.ts",
+    "src/capsule-worker.ts",
+    "src/key-worker.ts",
+    "src/import-worker.ts",
+    "src/chunk-worker.ts",
+  ],
   outdir: "dist",
   bundle: true,
   // The servers load only when one of their commands runs.

@@ -6,6 +6,7 @@ const inDist = (path: string): string => fileURLToPath(new URL(path, import.meta
 export const PROGRAM = inDist("./main.js");
 export const CAPSULE_WORKER = inDist("./capsule-worker.js");
 export const CHUNK_WORKER = inDist("./chunk-worker.js");
+export const AUTHORITY_WORKERS = { keys: inDist("./key-worker.js"), imports: inDist("./import-worker.js") };
 export const WEB_APP = inDist("./web/app");
 /** A separate build, so that a normal server has none of the demo's code to serve. */
 export const DEMO_WEB_APP = inDist("./web/demo");

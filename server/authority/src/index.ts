@@ -11,8 +11,10 @@ export { addPartner, removePartner, setStorage } from "./descriptor/federation.t
 export { listDevices, removeDevice } from "./devices/devices.ts";
 export { invite } from "./devices/invitations.ts";
 export { type ImportOptions, type ImportReport, importPeople } from "./directory/import.ts";
+export { type ImportJob, serveImport } from "./directory/importer.ts";
 export { readListing } from "./directory/listing.ts";
 export { MAX_FILE_BYTES as MAX_IMPORT_BYTES } from "./directory/table.ts";
+export { serveKeys } from "./keys/key-maker.ts";
 export { rotateKey } from "./keys/master-keys.ts";
 export { mapLogin, resetLogin, setProvider } from "./login/settings.ts";
 export { mailInvitation, setMail } from "./mail/mail.ts";

@@ -10,8 +10,10 @@ import { admittedDevice, enrol } from "./devices/devices.ts";
 import { inviteeOf } from "./devices/invitations.ts";
 import { deviceApi } from "./devices/routes.ts";
 import { standingOf } from "./devices/standing.ts";
+import { Importer } from "./directory/importer.ts";
 import { limitGuessing } from "./guessing.ts";
 import { issue } from "./keys/issue.ts";
+import { inWorkers, makeKeys } from "./keys/key-maker.ts";
 import { loginApi } from "./login/routes.ts";
 import { requestAttribute } from "./people/requests.ts";
 import { scimRoutes } from "./scim/routes.ts";
@@ -23,14 +25,18 @@ export interface AuthorityAppOptions {
   webRoot?: string;
   /** The addresses, with commas between, of proxies whose `X-Forwarded-For` is believed. By default, this machine's. */
   trustProxy?: string;
+  /** Modules that call `serveKeys` and `serveImport`, for worker threads. Without them, that work holds up every request. */
+  workers?: Record<"keys" | "imports", string | URL>;
 }
 
 export function createAuthorityApp(
   authority: Authority,
-  { log, webRoot, trustProxy = "loopback" }: AuthorityAppOptions,
+  { log, webRoot, trustProxy = "loopback", workers }: AuthorityAppOptions,
 ): Express {
   const sessions = new Sessions(authority.db, authority.url, authority.now);
   const deviceOf = async (request: Request): Promise<string> => toHex(await sessions.subjectOf(request));
+  const make = workers ? inWorkers(workers.keys) : makeKeys;
+  const importer = new Importer(workers?.imports);
   const published = publisher(authority);
   const api = express.Router().use(limitGuessing());
 
@@ -47,7 +53,7 @@ export function createAuthorityApp(
     return { token: await sessions.open(fromHex(id)) };
   });
   answer(api, routes.standing, async (_, request) => standingOf(authority, await deviceOf(request)));
-  answer(api, routes.keys, async (wanted, request) => issue(authority, await deviceOf(request), wanted));
+  answer(api, routes.keys, async (wanted, request) => issue(authority, make, await deviceOf(request), wanted));
 
   answer(api, routes.request, async ({ name, reason }, request) => {
     await requestAttribute(authority, await deviceOf(request), name, reason);
@@ -57,12 +63,13 @@ export function createAuthorityApp(
   const app = createApp({
     log,
     sessions,
+    gate: importer.holdWrites,
     allowsOrigin: async (origin) => (await federationOf(authority)).partners.some(({ url }) => url === origin),
     routers: [
       api,
       deviceApi(authority, deviceOf),
       loginApi(authority),
-      adminApi(authority, deviceOf),
+      adminApi(authority, deviceOf, importer),
       scimRoutes(authority, log),
       ...(webRoot ? [webApp(authority, webRoot)] : []),
     ],

@@ -1,7 +1,7 @@
 import { conform, PolysealError } from "@polyseal/primitives";
 import { challengeRoute, type Route } from "@polyseal/protocol";
 import cors from "cors";
-import express, { type Express, type Request, type Router } from "express";
+import express, { type Express, type Request, type RequestHandler, type Router } from "express";
 import helmet from "helmet";
 import * as z from "zod";
 import { answerErrors } from "./errors.ts";
@@ -33,11 +33,13 @@ export interface AppOptions {
   sessions: Sessions;
   /** Whether a web app at this origin may call the server. */
   allowsOrigin(origin: string): Promise<boolean>;
+  /** Comes before every route, the common ones too. */
+  gate?: RequestHandler;
   routers: Router[];
 }
 
 /** What every server has around its own routes: safe headers, CORS, logs, challenges, health and coded errors. */
-export function createApp({ log, sessions, allowsOrigin, routers }: AppOptions): Express {
+export function createApp({ log, sessions, allowsOrigin, gate, routers }: AppOptions): Express {
   const app = express();
   app.set("etag", false);
   app.use(logRequests(log));
@@ -60,6 +62,7 @@ export function createApp({ log, sessions, allowsOrigin, routers }: AppOptions):
   const common = express.Router();
   common.get("/healthz", (_request, response) => void response.type("text").send("ok\n"));
   answer(common, challengeRoute, async () => ({ challenge: await sessions.challenge() }));
+  if (gate) app.use(gate);
   app.use(common, ...routers);
   app.use(() => {
     throw new PolysealError("not-found", "This server has no such route.");

@@ -1,6 +1,6 @@
 import type * as Server from "@polyseal/authority";
 import { port } from "../arguments.ts";
-import { WEB_APP } from "../installation.ts";
+import { AUTHORITY_WORKERS, WEB_APP } from "../installation.ts";
 import { stopRequested } from "../servers/lifetime.ts";
 import type { Context, Dir } from "./context.ts";
 
@@ -34,6 +34,7 @@ export function addSetUpCommands({ add, using, terminal, opening }: Context): vo
         const app = server.createAuthorityApp(authority, {
           log: server.createLogger(authority.name),
           webRoot: WEB_APP,
+          workers: AUTHORITY_WORKERS,
           trustProxy: options.trustProxy,
         });
         const running = await server.listen(

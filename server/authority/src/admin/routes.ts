@@ -1,4 +1,3 @@
-import { printHolding } from "@polyseal/policy";
 import { type Bytes, formatSize, PolysealError, parseGlobalId } from "@polyseal/primitives";
 import {
   fetchDescriptor,
@@ -15,8 +14,7 @@ import { change } from "../change.ts";
 import { addPartner, removePartner } from "../descriptor/federation.ts";
 import { removeDevice } from "../devices/devices.ts";
 import { invite } from "../devices/invitations.ts";
-import { importPeople } from "../directory/import.ts";
-import { mappableColumns } from "../directory/listing.ts";
+import type { Importer } from "../directory/importer.ts";
 import { mapLogin, resetLogin, setProvider } from "../login/settings.ts";
 import { mailInvitation, setMail } from "../mail/mail.ts";
 import { define } from "../people/catalogue.ts";
@@ -27,15 +25,19 @@ import { settingsOf } from "../settings/view.ts";
 import { actingForAdmin, setAdmin, setAllActive } from "./admins.ts";
 import { auditPage, overviewOf, peoplePage } from "./views.ts";
 
-function withinLimit(file: Bytes): Bytes {
-  if (file.length <= MAX_WEB_IMPORT_BYTES) return file;
+function withinLimit<Input extends { file: Bytes }>(input: Input): Input {
+  if (input.file.length <= MAX_WEB_IMPORT_BYTES) return input;
   throw new PolysealError(
     "limit-exceeded",
     `The web takes a file of up to ${formatSize(MAX_WEB_IMPORT_BYTES)}. Use "polyseal authority import".`,
   );
 }
 
-export function adminApi(authority: Authority, deviceOf: (request: Request) => Promise<string>): Router {
+export function adminApi(
+  authority: Authority,
+  deviceOf: (request: Request) => Promise<string>,
+  importer: Importer,
+): Router {
   const api = express.Router();
   /** The only way to add a route here, so that none can be added without the check. */
   const admit = <I, O>(route: Route<I, O>, work: (admin: Authority, input: I) => Promise<O>): void =>
@@ -79,17 +81,7 @@ export function adminApi(authority: Authority, deviceOf: (request: Request) => P
   act(routes.revokeScimToken, (admin, { name }) => revokeScimToken(admin, name));
   act(routes.setMail, (admin, { mail, secret }) => setMail(admin, mail, secret));
   act(routes.mailInvitation, (admin, { id }) => mailInvitation(admin, id));
-  admit(routes.importColumns, async (_admin, { file, idColumn }) => ({
-    columns: mappableColumns(withinLimit(file), idColumn),
-  }));
-  admit(routes.importPeople, async (admin, { file, ...options }) => {
-    const report = await importPeople(admin, withinLimit(file), options);
-    const changes = report.changes.map((person) => ({
-      ...person,
-      grant: person.grant.map(printHolding),
-      revoke: person.revoke.map(printHolding),
-    }));
-    return { ...report, changes };
-  });
+  admit(routes.importColumns, (admin, input) => importer.run("importColumns", admin, withinLimit(input)));
+  admit(routes.importPeople, (admin, input) => importer.run("importPeople", admin, withinLimit(input)));
   return api;
 }

@@ -1,10 +1,10 @@
-import { issueKeys, loadCurve } from "@polyseal/abe";
 import { concat, PolysealError, present, sealTo, toHex } from "@polyseal/primitives";
 import { type KeyDelivery, type KeyRequest, keyDeliveryBinding, tokenHash } from "@polyseal/protocol";
 import type { Authority } from "../authority.ts";
 import { inspect, transact } from "../change.ts";
 import { admittedDevice } from "../devices/devices.ts";
 import { tokensOf } from "../people/tokens.ts";
+import type { MakeKeys } from "./key-maker.ts";
 
 /**
  * Issues those of the wanted keys that the device's owner may have: a token that they hold now, at any epoch up to the
@@ -12,6 +12,7 @@ import { tokensOf } from "../people/tokens.ts";
  */
 export async function issue(
   authority: Authority,
+  makeKeys: MakeKeys,
   deviceId: string,
   { keyId, wanted }: KeyRequest,
 ): Promise<KeyDelivery> {
@@ -41,13 +42,12 @@ export async function issue(
       record("issue-keys", device.person, `to device ${device.id}: ${detail}`, device.person),
     );
 
-  await loadCurve();
   const secret = present((await authority.keyFile.read()).masterSecrets[toHex(keyId)]);
-  const keys = issueKeys(
+  const keys = await makeKeys({
     secret,
-    device.person,
-    granted.map((i) => ({ keyId, ...present(wanted[i]) })),
-  );
+    id: device.person,
+    labels: granted.map((i) => ({ keyId, ...present(wanted[i]) })),
+  });
   return {
     granted,
     sealed: await sealTo(device.receiving_key, concat(keys), keyDeliveryBinding(keyId, device.person)),
