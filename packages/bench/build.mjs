@@ -1,4 +1,4 @@
-// Bundles the benchmarks into dist/main.js, and each src/**/NAME.page.ts into dist/pages/NAME.page.js for Chromium.
+// Bundles the benchmarks, and each NAME.thread.ts, into dist/ for Node, and each NAME.page.ts into dist/pages/ for Chromium.
 
 import { readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
@@ -9,7 +9,7 @@ const sources = readdirSync("src", { recursive: true }).map((name) => `src/${nam
 rmSync("dist", { recursive: true, force: true });
 await build({
   ...shared,
-  entryPoints: ["src/main.ts"],
+  entryPoints: ["src/main.ts", ...sources.filter((name) => name.endsWith(".thread.ts"))],
   outdir: "dist",
   platform: "node",
   external: ["@playwright/test", "better-sqlite3"],

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { bls12_381 as noble } from "@noble/curves/bls12-381.js";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { FixedBase, G1, G2, GT, hashToG1, loadCurve, multiPairing, ORDER, pairing, scalar } from "./index.ts";
+import { FixedBase, G1, G2, GT, hashToG1, hashToG2, loadCurve, multiPairing, ORDER, pairing, scalar } from "./index.ts";
 
 const utf8 = (text) => new TextEncoder().encode(text);
 const hex = (bytes) => Buffer.from(bytes).toString("hex");
@@ -53,6 +53,8 @@ describe("against @noble/curves", () => {
   test.each(["", "Łódź", "x".repeat(100_000)])("hashing text %#", (text) => {
     const expected = noble.G1.hashToCurve(utf8(text), { DST: "a tag" }).toHex();
     expect(hex(G1.encode(hashToG1(utf8(text), utf8("a tag"))))).toBe(expected);
+    const inG2 = noble.G2.hashToCurve(utf8(text), { DST: "a tag" }).toHex();
+    expect(hex(G2.encode(hashToG2(utf8(text), utf8("a tag"))))).toBe(inG2);
   });
 });
 
@@ -109,7 +111,7 @@ describe.each(groups)("%s", (_, group) => {
     const [bare, tabled] = [new FixedBase(group, other), new FixedBase(group, other)];
     tabled.expect(100);
     const plain = (k) => hex(group.encode(group.power(group.generator, k % ORDER)));
-    for (const entries of [0, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]) {
+    for (const entries of [0, 64, 128, 256, 512, 1024, 2048, 4096, 8192]) {
       const fixed = new FixedBase(group, group.generator, entries || undefined);
       fixed.expect(entries ? 100_000 : 1);
       expect(fixed.entries).toBe(entries);

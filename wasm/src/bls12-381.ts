@@ -45,12 +45,12 @@ function curveGroup<Name extends "G1" | "G2">(name: Name, powerCost: number): Gr
 }
 
 export const G1: Group<G1> = curveGroup("G1", 145);
-export const G2: Group<G2> = curveGroup("G2", 105);
+export const G2: Group<G2> = curveGroup("G2", 60);
 
 export const GT: Group<GT> = new Group({
   structSize: STRUCT_SIZE.GT,
   encodedSize: STRUCT_SIZE.GT,
-  powerCost: 105,
+  powerCost: 58,
   entryCost: 1,
   operations: (mcl) => ({
     combine: mcl._mclBnGT_mul,
@@ -114,19 +114,20 @@ export function multiPairing(pairs: readonly (readonly [G1, G2])[]): GT {
   return pairs.length === 0 ? GT.identity : finalExponentiation([millerLoop(pairs)]);
 }
 
-/** RFC 9380, suite BLS12381G1_XMD:SHA-256_SSWU_RO_. It takes bytes only: mcl drops the high byte of a character. */
-export function hashToG1(message: Uint8Array, domain: Bytes): G1 {
+/** It takes bytes only: mcl drops the high byte of a character. */
+function hashToCurve<Name extends "G1" | "G2">(name: Name, message: Uint8Array, domain: Bytes): Element<Name> {
   if (domain.length === 0 || domain.length > 255) throw new RangeError("A domain tag has 1 to 255 bytes.");
   return withHeap((heap) => {
-    const out = heap.reserve(STRUCT_SIZE.G1);
-    const status = heap.mcl._mclBnG1_hashAndMapToWithDst(
-      out,
-      heap.put([message]),
-      message.length,
-      heap.put([domain]),
-      domain.length,
-    );
-    if (status !== 0) throw new Error("The pairing library could not hash to G1.");
-    return heap.take(out, STRUCT_SIZE.G1) as G1;
+    const out = heap.reserve(STRUCT_SIZE[name]);
+    const hash = heap.mcl[`_mclBn${name}_hashAndMapToWithDst`];
+    const status = hash(out, heap.put([message]), message.length, heap.put([domain]), domain.length);
+    if (status !== 0) throw new Error(`The pairing library could not hash to ${name}.`);
+    return heap.take(out, STRUCT_SIZE[name]) as Element<Name>;
   });
 }
+
+/** RFC 9380, suite BLS12381G1_XMD:SHA-256_SSWU_RO_. */
+export const hashToG1 = (message: Uint8Array, domain: Bytes): G1 => hashToCurve("G1", message, domain);
+
+/** RFC 9380, suite BLS12381G2_XMD:SHA-256_SSWU_RO_. Only the benchmark of the scheme with its groups swapped needs it. */
+export const hashToG2 = (message: Uint8Array, domain: Bytes): G2 => hashToCurve("G2", message, domain);

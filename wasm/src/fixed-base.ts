@@ -3,9 +3,8 @@ import type { Group } from "./group.ts";
 import type { Bytes } from "./mcl.ts";
 import type { Scalar } from "./scalar.ts";
 
-/** Each about twice the size of the one before, from 32 entries to 8,192. */
+/** Each about twice the size of the one before, from 64 entries to 8,192. */
 const SHAPES: Shape[] = [
-  shapeOf(5, 2),
   shapeOf(6, 2),
   shapeOf(6, 4),
   shapeOf(8, 2),

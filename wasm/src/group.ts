@@ -27,7 +27,10 @@ export interface Operations {
 export interface GroupDefinition<E> {
   structSize: number;
   encodedSize: number;
-  /** What one power costs, counted in products with a table entry. Decides when a table pays. */
+  /**
+   * The least that a table saves on one power, counted in products with a table entry. Decides when a table pays.
+   * In G2 and GT powers mostly come in pairs, which share their squarings, so this is what the second of a pair adds.
+   */
   powerCost: number;
   /** What making one table entry costs, in the same unit. On a curve it is also brought to affine form. */
   entryCost: number;

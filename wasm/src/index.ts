@@ -4,6 +4,7 @@ export {
   G2,
   GT,
   hashToG1,
+  hashToG2,
   type MillerValue,
   millerLoop,
   multiPairing,

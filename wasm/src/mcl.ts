@@ -7,12 +7,11 @@ type Curve = "G1" | "G2";
 type Group = Curve | "GT";
 type ExportName =
   | `_mclBn${Group}_${"serialize" | "deserialize" | "isEqual" | "isValid" | "mul"}`
-  | `_mclBn${Curve}_${"add" | "dbl" | "neg" | "mulVec" | "normalizeVec"}`
+  | `_mclBn${Curve}_${"add" | "dbl" | "neg" | "mulVec" | "normalizeVec" | "hashAndMapToWithDst"}`
   | `_mclBnGT_${"inv" | "sqr" | "pow" | "powVec" | "setInt32"}`
   | `_mclBnFr_${"setBigEndianMod" | "inv" | "serialize"}`
   | `_mclBn_${"millerLoopVec" | "finalExp" | "pairing" | "setETHserialization" | "setMapToMode"}`
   | `_mclBn_verifyOrder${Curve}`
-  | "_mclBnG1_hashAndMapToWithDst"
   | "_malloc"
   | "_free";
 

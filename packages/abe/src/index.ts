@@ -5,4 +5,5 @@ export { type KeyHolder, labelsOf, openCapsule, sealCapsule } from "./capsule.ts
 export { Capsules } from "./capsule-cache.ts";
 export type { Label } from "./parameters.ts";
 export type { Context, Row } from "./scheme.ts";
+export { recombination, share, type Weight } from "./sharing.ts";
 export { type StartWorker, serveCapsules, useCapsuleWorkers, type WorkerLink } from "./workers.ts";

@@ -1,0 +1,3 @@
+import { serveCapsules } from "@polyseal/abe";
+
+await serveCapsules(self);

@@ -1,0 +1,47 @@
+import { spreadCapsules } from "@polyseal/client/node";
+import type { Benchmark } from "../harness/benchmark.ts";
+import { measureInPage } from "../harness/chromium.ts";
+import { type Cell, figure, table } from "../harness/markdown.ts";
+import { withSpread } from "../harness/timing.ts";
+import { type CapsuleCosts, measureCapsules } from "./measure.ts";
+
+const STEPS = ["issue", "seal", "open"] as const;
+const TARGETS: Record<number, string> = { 12: "4 / 7 / 20", 100: "28 / 55 / 150" };
+
+function oneThreadLines([where, { oneThread }]: [string, CapsuleCosts]): Cell[][] {
+  return oneThread.map(({ rows, pairingMs, ms, pairings }) => [
+    where,
+    rows,
+    `${figure(pairingMs, 2)} ms`,
+    ...STEPS.map((step) => `${withSpread(pairings[step])} P = ${figure(ms[step].median)} ms`),
+    TARGETS[rows] ?? "",
+  ]);
+}
+
+function workerLines([where, { workers }]: [string, CapsuleCosts]): Cell[][] {
+  return (["seal", "open"] as const).map((step) => {
+    const [alone, spread] = [workers.ms[step], workers.ms[`${step}Spread`]];
+    const gain = `${figure(alone.median / spread.median, 2)} times`;
+    return [where, step, `${withSpread(alone, 0)} ms`, `${withSpread(spread, 0)} ms`, gain];
+  });
+}
+
+export const capsules: Benchmark<Record<string, CapsuleCosts>> = {
+  name: "capsules",
+  async measure(run): Promise<Record<string, CapsuleCosts>> {
+    spreadCapsules(new URL("./capsule-worker.thread.js", import.meta.url));
+    if (run.quick) return { Node: await measureCapsules({ rowCounts: [12, 100], rounds: 3, warmUp: 8 }) };
+    const settings = { rowCounts: [1, 4, 12, 100], rounds: 15, warmUp: 30 };
+    return { Node: await measureCapsules(settings), Chromium: await measureInPage(run, "capsules", settings) };
+  },
+  report: (figures) => ({
+    capsules: table([
+      ["In", "Rows", "P", "Issue keys", "Seal", "Open, with its check", "Targets, in P"],
+      ...Object.entries(figures).flatMap(oneThreadLines),
+    ]),
+    "capsules-workers": table([
+      ["In", "100 rows", "One thread", "With workers", "Faster by"],
+      ...Object.entries(figures).flatMap(workerLines),
+    ]),
+  }),
+};
