@@ -23,7 +23,9 @@ export const browserFile: Benchmark<{ mib: number; rates: Rates }> = {
       [`${figure(mib)} MiB`, "Rate", "age-encryption", "Faster by"],
       line("The SDK seals", polyseal.seal, age.seal),
       line("The SDK opens", polyseal.open, age.open),
-      ...Object.entries(webCrypto).map(([kib, rate]) => line(`WebCrypto alone, ${figure(Number(kib))} KiB a call`, rate, age.seal)),
+      ...Object.entries(webCrypto).map(([kib, rate]) =>
+        line(`WebCrypto alone, ${figure(Number(kib))} KiB a call`, rate, age.seal),
+      ),
     ]);
   },
 };
