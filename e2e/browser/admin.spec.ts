@@ -94,6 +94,11 @@ test("an admin defines, imports, grants to many, invites and off-boards, and the
   await button(dialog, "Remove as admin").click();
   await expect(dialog.getByRole("alert")).toContainText("no admin");
   await button(dialog, "Close").click();
+  await button(page, "ana@h.example").click();
+  await button(dialog, "Make an admin…").click();
+  await submit("Make an admin");
+  await button(dialog, "Close").click();
+  await expect(row("ana@h.example")).toContainText("Admin");
 
   await open("Audit log");
   await page.getByRole("searchbox").fill("root@agency");

@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { keyIdOf } from "@polyseal/abe";
 import { Polyseal } from "@polyseal/client";
 import { FileProfile } from "@polyseal/client/node";
-import { present, utf8 } from "@polyseal/primitives";
+import { present, toBase64Url, utf8 } from "@polyseal/primitives";
 import {
   adminRoutes,
   authorityRoutes,
@@ -93,11 +93,16 @@ export const issuing: Benchmark<Row[]> = {
         const time = await elapsed(() => Promise.all(Array.from({ length: DEVICES }, device)));
         return `Issuing ${figure((1000 * issued) / time)} keys a second`;
       }
+      const count = quick ? 1000 : Math.floor(MAX_WEB_IMPORT_BYTES / 33);
+      const map = [{ column: "department", attribute: "department" }];
+      const file = toBase64Url(utf8(exportOf(count, "new")));
+      const body = JSON.stringify({ file, map, grant: [], sync: false, dryRun: false, force: false });
+      // Coded beforehand and never parsed, so that this process's own pauses are not taken for the server's.
       async function importFile(): Promise<string> {
-        const count = quick ? 1000 : Math.floor(MAX_WEB_IMPORT_BYTES / 33);
-        const map = [{ column: "department", attribute: "department" }];
-        const input = { file: utf8(exportOf(count, "new")), map, grant: [], sync: false, dryRun: false, force: false };
-        await call(url, adminRoutes.importPeople, input, { ...session, timeout: 300_000 });
+        const headers = { authorization: `Bearer ${session.token}`, "content-type": "application/json" };
+        const response = await fetch(url + adminRoutes.importPeople.path, { method: "POST", headers, body });
+        if (!response.ok) throw new Error(await response.text());
+        await response.arrayBuffer();
         return `Importing ${figure(count)} people`;
       }
 

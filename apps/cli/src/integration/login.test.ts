@@ -1,19 +1,26 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
+  backUp,
   checkAuthority,
+  confirmRestore,
+  createAuthorityApp,
+  createLogger,
   define,
   grant,
   listDevices,
   listPeople,
   mapLogin,
+  openAuthority,
+  pendingReview,
   removePartner,
   resetLogin,
+  restore,
   setProvider,
   settingsOf,
   suspend,
 } from "@polyseal/authority";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { link } from "./devices.fixture.ts";
 import { rewriting, startFederation } from "./federation.fixture.ts";
 import { SECRET, startProvider } from "./provider.fixture.ts";
@@ -215,4 +222,17 @@ test("settings are tried before they are saved, and the secret is never sent to 
   expect((await checkAuthority(h)).find(({ subject }) => subject.startsWith("Sign-in")).problem.code).toBe(
     "unreachable",
   );
+});
+
+test("a restored authority shows its provider, and lets nobody in by it until it is confirmed", async () => {
+  const { h, dir, device, settings, signIn } = await setUp();
+  const ask = async () => "a long enough passphrase";
+  await restore(join(dir, "restored"), await backUp(h, ask), { ask });
+  const restored = await openAuthority(join(dir, "restored"));
+  onTestFinished(restored.close);
+  h.app = createAuthorityApp(restored, { log: createLogger("test", join(dir, "log")) });
+  expect((await pendingReview(restored)).provider).toBe(settings.issuer);
+  await expect(signIn(device(), "ana")).rejects.toMatchObject({ code: "restored" });
+  await confirmRestore(restored);
+  expect((await (await signIn(device(), "ana")).profile()).id).toBe(ANA);
 });

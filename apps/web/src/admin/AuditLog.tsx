@@ -47,12 +47,14 @@ export function AuditLog(): ReactNode {
           value={query.search}
           onChange={(search) => setQuery({ search })}
         />
-        <button type="button" className="button" disabled={task.isPending} onClick={() => task.mutate(verify)}>
-          <ShieldCheck aria-hidden /> Verify
-        </button>
-        <button type="button" className="button" disabled={task.isPending} onClick={() => task.mutate(exportAll)}>
-          <Download aria-hidden /> Export
-        </button>
+        <div className="row">
+          <button type="button" className="button" disabled={task.isPending} onClick={() => task.mutate(verify)}>
+            <ShieldCheck aria-hidden /> Verify
+          </button>
+          <button type="button" className="button" disabled={task.isPending} onClick={() => task.mutate(exportAll)}>
+            <Download aria-hidden /> Export
+          </button>
+        </div>
       </div>
       {task.error && <Callout tone="danger">{task.error.message}</Callout>}
       {data.entries.length === 0 && (

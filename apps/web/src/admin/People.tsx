@@ -54,10 +54,12 @@ export function People({ overview }: { overview: Overview }): ReactNode {
           value={query.search}
           onChange={(search) => setQuery({ search, page: 0 })}
         />
-        <ExportPeople search={query.search} />
-        <button type="button" className="button primary" onClick={() => setDialog("invite")}>
-          <UserPlus aria-hidden /> Invite
-        </button>
+        <div className="row">
+          <ExportPeople search={query.search} />
+          <button type="button" className="button primary" onClick={() => setDialog("invite")}>
+            <UserPlus aria-hidden /> Invite
+          </button>
+        </div>
       </div>
       {data.total === 0 ? (
         <Empty icon={SearchX} title="Nobody matches">

@@ -13,12 +13,26 @@ import { type Person, useAdmin } from "./use-admin.ts";
 export function PersonDialog({ person, onClose }: { person: Person; onClose: () => void }): ReactNode {
   const { act } = useAdmin();
   const { id, active, admin, devices, login } = person;
-  const [step, setStep] = useState<"invite" | "suspend" | "reset" | Person["devices"][number]>();
+  const [step, setStep] = useState<"invite" | "suspend" | "reset" | "promote" | Person["devices"][number]>();
   const { mutate, error } = useMutation({ mutationFn: (work: () => Promise<unknown>) => work() });
   const back = (): void => setStep(undefined);
 
   if (step === "invite") return <Invite id={id} onClose={back} />;
   if (step === "suspend") return <SuspendDialog people={[person]} onClose={back} />;
+  if (step === "promote") {
+    return (
+      <FormDialog
+        title={`Make ${id} an admin?`}
+        verb="Make an admin"
+        onSubmit={() => act("setAdmin", { id, admin: true })}
+        onClose={back}
+      >
+        <p>
+          An admin can grant any attribute to anyone, and invite any ID. So they can open whatever your attributes open.
+        </p>
+      </FormDialog>
+    );
+  }
   if (step === "reset") {
     return (
       <FormDialog
@@ -44,7 +58,7 @@ export function PersonDialog({ person, onClose }: { person: Person; onClose: () 
       >
         <p>
           {displayText(step.label) || "The device"} is shut out here. The other devices of {id} carry on. Ask them to
-          remove it too, which reaches their other organisations.
+          remove it too, which reaches their other organisations, and to look for devices that a thief has linked.
         </p>
         <WhatRemovalDoes />
       </FormDialog>
@@ -86,8 +100,12 @@ export function PersonDialog({ person, onClose }: { person: Person; onClose: () 
               New invitation
             </button>
           )}
-          <button type="button" className="button" onClick={() => mutate(() => act("setAdmin", { id, admin: !admin }))}>
-            {admin ? "Remove as admin" : "Make an admin"}
+          <button
+            type="button"
+            className="button"
+            onClick={() => (admin ? mutate(() => act("setAdmin", { id, admin: false })) : setStep("promote"))}
+          >
+            {admin ? "Remove as admin" : "Make an admin…"}
           </button>
           <button
             type="button"

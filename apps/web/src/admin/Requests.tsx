@@ -30,16 +30,22 @@ export function Requests({ overview: { requests, catalogue } }: { overview: Over
                 {formatRecent(request.made)} · {displayText(request.reason)}
               </small>
             </span>
-            <button
-              type="button"
-              className="button small primary"
-              onClick={() => setDeciding({ ...request, verb: "Grant" })}
-            >
-              Grant…
-            </button>
-            <button type="button" className="button small" onClick={() => setDeciding({ ...request, verb: "Decline" })}>
-              Decline…
-            </button>
+            <div className="row">
+              <button
+                type="button"
+                className="button small primary"
+                onClick={() => setDeciding({ ...request, verb: "Grant" })}
+              >
+                Grant…
+              </button>
+              <button
+                type="button"
+                className="button small"
+                onClick={() => setDeciding({ ...request, verb: "Decline" })}
+              >
+                Decline…
+              </button>
+            </div>
           </li>
         ))}
       </ul>

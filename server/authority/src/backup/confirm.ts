@@ -2,6 +2,7 @@ import { PolysealError } from "@polyseal/primitives";
 import type { Authority } from "../authority.ts";
 import { transact } from "../change.ts";
 import type { Db, Tables } from "../schema.ts";
+import { providerSetting } from "../settings/store.ts";
 
 export async function isConfirmed(db: Db): Promise<boolean> {
   return (await db.selectFrom("authority").select("confirmed").executeTakeFirstOrThrow()).confirmed === 1;
@@ -19,6 +20,8 @@ export async function requireConfirmed({ name }: Authority, db: Db): Promise<voi
 export interface Review {
   admins: string[];
   partners: string[];
+  /** The issuer through which people can join. */
+  provider: string | null;
   devices: Pick<Tables["devices"], "id" | "person" | "label" | "enrolled">[];
 }
 
@@ -33,7 +36,8 @@ export async function pendingReview({ db }: Authority): Promise<Review | undefin
     .orderBy("person")
     .execute();
   const partners = await db.selectFrom("partners").select("name").orderBy("name").execute();
-  return { partners: partners.map(({ name }) => name), admins: admins.map(({ id }) => id), devices };
+  const provider = (await providerSetting.read(db))?.issuer ?? null;
+  return { provider, partners: partners.map(({ name }) => name), admins: admins.map(({ id }) => id), devices };
 }
 
 export function confirmRestore(authority: Authority): Promise<void> {

@@ -47,7 +47,7 @@ export class LinkRelay {
       expires: this.#now() + LINK_MINUTES * 60_000,
       isCancelled: false,
       said: { newcomer: [], sponsor: [] },
-      events: new EventEmitter(),
+      events: new EventEmitter().setMaxListeners(0),
     });
     return { code: `${code.slice(0, 4)}-${code.slice(4)}`, secret };
   }
