@@ -11,6 +11,9 @@ test("an invitation is spent on a click and never on a page load, and then works
   await expect(scanner.getByText("ida@hospital.example")).toBeVisible();
   await review(scanner, "invitation");
 
+  await page.addInitScript(() => {
+    navigator.storage.persist = async () => sessionStorage.setItem("asked", "yes");
+  });
   await page.goto(hospital.url);
   await review(page, "first-visit");
   await page.getByLabel("Invitation link").fill(invitation.slice(0, -5));
@@ -19,7 +22,8 @@ test("an invitation is spent on a click and never on a page load, and then works
   await page.getByLabel("Invitation link").fill(invitation);
   await page.keyboard.press("Enter");
   await accept(page);
-  expect(page.url()).toBe(`${hospital.url}/shared`);
+  await expect(page).toHaveURL(`${hospital.url}/shared`);
+  expect(await page.evaluate(() => sessionStorage.getItem("asked")), "it asks for persistent storage").toBe("yes");
 
   await button(scanner, "No, this is my first").click();
   await review(scanner, "accept");
@@ -107,7 +111,7 @@ test("naming the wrong home spends nothing, and leads back", async ({ federation
   await expect(heading(page, "This browser has no keys here yet")).toBeVisible();
   await link(page, `Go to ${new URL(university.url).host}`).click();
   await accept(page);
-  expect(page.url()).toBe(`${university.url}/shared`);
+  await expect(page).toHaveURL(`${university.url}/shared`);
 });
 
 test("two tabs that enrol at once leave one keyring, and a cleared one gets a screen that says so", async ({

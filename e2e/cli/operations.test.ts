@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { request } from "node:https";
 // An admin's first day and worst day, by the commands and the configuration in docs/authority.md.
 
 import { execFileSync, spawn, spawnSync } from "node:child_process";
@@ -117,7 +119,7 @@ test.skipIf(!hasNginx && !process.env.CI)(
       .join(" ");
     writeFileSync(
       path("nginx.conf"),
-      `daemon off; master_process off; pid ${path("nginx.pid")}; events {} http { access_log off; ${folders} ${site} }`,
+      `daemon off; master_process off; pid ${path("nginx.pid")}; events {} http { access_log ${path("access.log")}; ${folders} ${site} }`,
     );
     const nginx = spawn("nginx", ["-e", path("nginx.log"), "-c", path("nginx.conf")], {
       stdio: "ignore",
@@ -148,5 +150,23 @@ test.skipIf(!hasNginx && !process.env.CI)(
       stderr: expect.stringContaining("certificate"),
     });
     expect(await run(["join", link], options)).toMatchObject({ status: 0, stderr: "" });
+
+    const statusOf = async (method, target, body) => {
+      const sent = request(url + target, {
+        method,
+        ca: readFileSync(path("fullchain.pem")),
+        agent: false,
+        headers: { "content-type": "application/json" },
+      }).end(body);
+      return (await once(sent, "response"))[0].resume().statusCode;
+    };
+    // The largest web import gets through to the server, which wants a session.
+    const upload = JSON.stringify({ file: Buffer.alloc(2 * 2 ** 20).toString("base64url") });
+    expect(await statusOf("POST", "/v1/admin/imports/columns", upload)).toBe(401);
+    expect([await statusOf("GET", "/oidc/callback?code=SECRET"), await statusOf("GET", "/healthz?last")]).toEqual([
+      400, 200,
+    ]);
+    await vi.waitFor(() => expect(readFileSync(path("access.log"), "utf8")).toContain("?last"), { timeout: 30_000 });
+    expect(readFileSync(path("access.log"), "utf8")).not.toContain("SECRET");
   },
 );

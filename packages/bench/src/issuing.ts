@@ -96,7 +96,7 @@ export const issuing: Benchmark<Row[]> = {
       const count = quick ? 1000 : Math.floor(MAX_WEB_IMPORT_BYTES / 33);
       const map = [{ column: "department", attribute: "department" }];
       const file = toBase64Url(utf8(exportOf(count, "new")));
-      const body = JSON.stringify({ file, map, grant: [], sync: false, dryRun: false, force: false });
+      const body = JSON.stringify({ file, map, grant: [], sync: false, dryRun: false, force: false, limit: 100 });
       // Coded beforehand and never parsed, so that this process's own pauses are not taken for the server's.
       async function importFile(): Promise<string> {
         const headers = { authorization: `Bearer ${session.token}`, "content-type": "application/json" };

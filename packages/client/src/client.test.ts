@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { encode } from "@polyseal/primitives";
 import { expect, onTestFinished, test } from "vitest";
+import { Device } from "./device.ts";
 import { Revisions } from "./drive/revisions.ts";
 import { Polyseal } from "./index.ts";
 import { FileProfile } from "./node.ts";
@@ -61,4 +62,12 @@ test("a keyring from a newer release is refused, and left as it is", async () =>
   await store.update("keyring", () => newer);
   await expect(new Polyseal(store).sync()).rejects.toMatchObject({ code: "newer-release" });
   expect([...(await store.read("keyring"))]).toEqual([...newer]);
+});
+
+test("a keyring of version 1 keeps its personal key", async () => {
+  const [store, key] = [profile(), new Uint8Array(32).fill(7)];
+  const account = { id: "ana@h.example", home: "h.example" };
+  await store.update("keyring", () => encode([1, { account, personalKeys: [key], pins: [] }]));
+  const device = new Device(store, {});
+  expect([await device.personalSecret(), (await device.keyring()).account]).toEqual([key, account]);
 });

@@ -101,9 +101,14 @@ export const adminRoutes = {
       sync: z.boolean(),
       dryRun: z.boolean(),
       force: z.boolean(),
+      /** How many of the changes to list. By default, all. */
+      limit: z.int().min(0).optional(),
     }),
     z.object({
       listed: z.int(),
+      changed: z.int(),
+      /** Whether anyone loses anything. */
+      takesAway: z.boolean(),
       needsForce: z.boolean(),
       stillSuspended: listSchema(z.string()),
       changes: listSchema(

@@ -209,3 +209,14 @@ test.each([
   await event(h, devices.admin);
   await expect(preview()).rejects.toThrow("withdrawn");
 });
+
+test("an import's preview lists as many changes as are asked for, and counts them all", async () => {
+  const { h, devices } = await setUp();
+  const file = utf8("email\na@h.example\nb@h.example");
+  const input = { file, map: [], grant: ["doctor"], sync: true, dryRun: true, force: false, limit: 1 };
+  expect(await call(h.url, adminRoutes.importPeople, input, devices.admin.session)).toMatchObject({
+    changes: [{ id: "a@h.example", revoke: [] }],
+    changed: 3,
+    takesAway: true,
+  });
+});

@@ -51,12 +51,13 @@ function Mapping({
       grant: field("grant") ? [field("grant")] : [],
       idColumn: field("id") || undefined,
       sync: form.has("sync"),
+      limit: SHOWN,
     };
   };
   const report = preview.data;
   const apply = async (settings: Settings, force: boolean): Promise<void> => {
-    const { changes } = await act("importPeople", { ...settings, dryRun: false, force });
-    notices.show(`Imported. ${countPeople(changes.length)} changed.`);
+    const { changed } = await act("importPeople", { ...settings, dryRun: false, force });
+    notices.show(`Imported. ${countPeople(changed)} changed.`);
     onDone();
   };
   return (
@@ -95,17 +96,17 @@ function Mapping({
       </form>
       {report && (
         <FormDialog
-          title={`${countPeople(report.changes.length)} will change`}
+          title={`${countPeople(report.changed)} will change`}
           verb="Import"
           onSubmit={() => apply(report.settings, report.needsForce)}
           onClose={preview.reset}
         >
           <p className="aside">
             The file lists {countPeople(report.listed)}.
-            {report.changes.length > SHOWN && ` These are the first ${SHOWN} changes.`}
+            {report.changed > SHOWN && ` These are the first ${SHOWN} changes.`}
           </p>
           <ul className="records" aria-label="Changes">
-            {report.changes.slice(0, SHOWN).map(({ id, isNew, suspend, grant, revoke }) => (
+            {report.changes.map(({ id, isNew, suspend, grant, revoke }) => (
               <li key={id}>
                 <span className="grow">
                   {id}
@@ -128,9 +129,7 @@ function Mapping({
               {countPeople(report.stillSuspended.length)} in the file will stay suspended here.
             </Callout>
           )}
-          {report.changes.some(({ revoke, suspend, isNew }) => revoke.length > 0 || (suspend && !isNew)) && (
-            <WhatRemovalDoes />
-          )}
+          {report.takesAway && <WhatRemovalDoes />}
           {report.needsForce && (
             <label className="check">
               <input type="checkbox" required />

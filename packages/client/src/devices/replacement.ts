@@ -62,7 +62,7 @@ function supersedes(offered: KeyBundle, own: KeyBundle): boolean {
  * A removed device's keys still open the files that it sealed, but it has no say in the current key. Nor can a device
  * claim that its key shuts itself out, which would spare the key when that device is removed.
  */
-function withOffer(keyring: Keyring, from: string, self: string, offered: KeyBundle): KeyringData {
+export function withOffer(keyring: Keyring, from: string, self: string, offered: KeyBundle): KeyringData {
   const { data } = keyring;
   const excludes = [...new Set(offered.excludes)].sort();
   const hasSay = !isRemoved(keyring, from) && !excludes.includes(from) && !excludes.includes(self);

@@ -17,14 +17,15 @@ type Step = "importColumns" | "importPeople";
 
 const STEPS: { [S in Step]: (admin: Authority, input: AdminInput<S>) => Promise<AdminOutput<S>> } = {
   importColumns: async (_admin, { file, idColumn }) => ({ columns: mappableColumns(file, idColumn) }),
-  async importPeople(admin, { file, ...options }) {
+  async importPeople(admin, { file, limit, ...options }) {
     const report = await importPeople(admin, file, options);
-    const changes = report.changes.map((person) => ({
+    const changes = report.changes.slice(0, limit).map((person) => ({
       ...person,
       grant: person.grant.map(printHolding),
       revoke: person.revoke.map(printHolding),
     }));
-    return { ...report, changes };
+    const takesAway = report.changes.some(({ revoke, suspend, isNew }) => revoke.length > 0 || (suspend && !isNew));
+    return { ...report, changes, changed: report.changes.length, takesAway };
   },
 };
 
