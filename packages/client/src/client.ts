@@ -26,6 +26,7 @@ import type { PolicyOptions } from "./sealing/audience.ts";
 import { type Inspection, inspect, type Opened, open, openPair, seal, sealPair } from "./sealing/local.ts";
 import { prepare } from "./sealing/prepare.ts";
 import { SavedPolicies } from "./sealing/saved-policies.ts";
+import { StorageAdmin } from "./storage-admin.ts";
 import { enrol, type InvitationPreview, previewInvitation } from "./trust/enrol.ts";
 import { Logins } from "./trust/login.ts";
 import { callAt } from "./trust/membership.ts";
@@ -52,6 +53,8 @@ export class Polyseal {
   readonly drive: Drive;
   readonly fileRequests: FileRequests;
   readonly savedPolicies: SavedPolicies;
+  /** For an organisation's admin: usage, and leavers' files. */
+  readonly storageAdmin: StorageAdmin;
   readonly #device: Device;
 
   constructor(store: ProfileStore, options: ClientOptions = {}) {
@@ -59,6 +62,7 @@ export class Polyseal {
     this.devices = new Devices(this.#device);
     this.logins = new Logins(this.#device);
     this.drive = new Drive(this.#device);
+    this.storageAdmin = new StorageAdmin(this.#device);
     this.fileRequests = new FileRequests(this.#device);
     this.savedPolicies = new SavedPolicies(store);
   }

@@ -71,5 +71,6 @@ export type { PolicyAnalysis } from "./sealing/analysis.ts";
 export type { PolicyOptions } from "./sealing/audience.ts";
 export type { Inspection, Opened } from "./sealing/local.ts";
 export type { SavedPolicies, SavedPolicy } from "./sealing/saved-policies.ts";
+export type { LeaversFiles, OrganisationUsage, StorageAdmin } from "./storage-admin.ts";
 export type { InvitationPreview } from "./trust/enrol.ts";
 export type { LoginOutcome, Logins, Welcome } from "./trust/login.ts";

@@ -39,9 +39,11 @@ const KINDS = {
   "old-revision": "damaged",
   "bad-audit-log": "damaged",
   "bad-backup": "damaged",
+  "damaged-store": "damaged",
 
   unreachable: "unreachable",
   "stale-descriptor": "unreachable",
+  unavailable: "unreachable",
 
   "not-enrolled": "other",
   "no-storage": "other",

@@ -80,7 +80,11 @@ export function responseError(url: string, status: number, body: string): Polyse
   const { origin } = new URL(url);
   const { data } = errorBodySchema.safeParse(parseJson(body));
   if (data) {
-    const code = SERVER_CODES.find((known) => known === data.code) ?? "bad-response";
+    // To a client, a server that has lost its database is as one that is down.
+    const code =
+      data.code === "unavailable"
+        ? "unreachable"
+        : (SERVER_CODES.find((known) => known === data.code) ?? "bad-response");
     const policy = policySchema.safeParse(data.details?.policy).data;
     return new PolysealError(code, displayText(data.message.slice(0, 1000)), policy ? { policy } : {});
   }

@@ -13,4 +13,5 @@ export * from "./routes.ts";
 export * from "./seal.ts";
 export * from "./sender.ts";
 export * from "./settings-routes.ts";
+export * from "./storage-admin-routes.ts";
 export * from "./storage-routes.ts";

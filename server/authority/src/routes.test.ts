@@ -8,6 +8,7 @@ import {
   loginRoutes,
   parseInvitationLink,
   printAddress,
+  warrantRoute,
 } from "@polyseal/protocol";
 import { expect, test } from "vitest";
 import * as z from "zod";
@@ -128,6 +129,7 @@ test("every route, called as each kind of caller", async () => {
     [loginRoutes.start, { device: spare.id, challenge: "A".repeat(43), app: h.url }, everyone(400)],
     [loginRoutes.redeem, { login: noise }, everyone(400)],
     [plain("GET", "/oidc/callback"), {}, everyone(400)],
+    [warrantRoute, { action: "usage" }, ADMINS_ONLY],
     // These get past the check, and then find no login and no mail server.
     [adminRoutes.resetLogin, { id: TARGET }, ADMINS_ONLY.with(-1, 400)],
     [adminRoutes.mailInvitation, { id: TARGET }, ADMINS_ONLY.with(-1, 400)],

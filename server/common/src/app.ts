@@ -4,8 +4,8 @@ import cors from "cors";
 import express, { type Express, type Request, type RequestHandler, type Router } from "express";
 import helmet from "helmet";
 import * as z from "zod";
-import { answerErrors } from "./errors.ts";
-import { type Logger, logRequests } from "./log.ts";
+import { answerErrors, type OutageTest } from "./errors.ts";
+import { type Logger, logRequests, REQUEST_ID } from "./log.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** The largest header, in base64url, with room to spare. */
@@ -36,10 +36,11 @@ export interface AppOptions {
   /** Comes before every route, the common ones too. */
   gate?: RequestHandler;
   routers: Router[];
+  isOutage?: OutageTest;
 }
 
 /** What every server has around its own routes: safe headers, CORS, logs, challenges, health and coded errors. */
-export function createApp({ log, sessions, allowsOrigin, gate, routers }: AppOptions): Express {
+export function createApp({ log, sessions, allowsOrigin, gate, routers, isOutage }: AppOptions): Express {
   const app = express();
   app.set("etag", false);
   app.use(logRequests(log));
@@ -54,7 +55,15 @@ export function createApp({ log, sessions, allowsOrigin, gate, routers }: AppOpt
     cors({
       origin: (origin, decide) =>
         origin ? allowsOrigin(origin).then((allowed) => decide(null, allowed), decide) : decide(null, false),
-      exposedHeaders: ["Location", "Upload-Offset", "Upload-Length", "Tus-Resumable", "Content-Range"],
+      exposedHeaders: [
+        "Location",
+        "Upload-Offset",
+        "Upload-Length",
+        "Tus-Resumable",
+        "Content-Range",
+        "Retry-After",
+        REQUEST_ID,
+      ],
       maxAge: 600,
     }),
   );
@@ -67,6 +76,6 @@ export function createApp({ log, sessions, allowsOrigin, gate, routers }: AppOpt
   app.use(() => {
     throw new PolysealError("not-found", "This server has no such route.");
   });
-  app.use(answerErrors(log));
+  app.use(answerErrors(log, isOutage));
   return app;
 }

@@ -18,6 +18,13 @@ export type Migration = readonly string[];
  * fails a reader that turns writer at once, where it would have made a writer wait.
  */
 class ImmediateDriver extends SqliteDriver {
+  /** On a full disk SQLite has rolled back by itself, and a second try would hide that error behind its own. */
+  override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+    await super.rollbackTransaction(connection).catch((error: Error) => {
+      if (!error.message.includes("no transaction is active")) throw error;
+    });
+  }
+
   override async beginTransaction(connection: DatabaseConnection, settings?: TransactionSettings): Promise<void> {
     await connection.executeQuery(
       CompiledQuery.raw(settings?.accessMode === "read only" ? "begin" : "begin immediate"),
@@ -25,8 +32,14 @@ class ImmediateDriver extends SqliteDriver {
   }
 }
 
-async function migrate<Schema>(db: Kysely<Schema>, migrations: readonly Migration[]): Promise<void> {
+/** Brings a database up to date, all steps or none. `lock` keeps other instances out meanwhile. */
+export async function migrate<Schema>(
+  db: Kysely<Schema>,
+  migrations: readonly Migration[],
+  lock?: (trx: Kysely<Schema>) => Promise<void>,
+): Promise<void> {
   await db.transaction().execute(async (trx) => {
+    await lock?.(trx);
     await sql`create table if not exists migrations (version integer primary key)`.execute(trx);
     const done = (await sql`select version from migrations`.execute(trx)).rows.length;
     if (done > migrations.length) {
@@ -56,6 +69,20 @@ export async function openDatabase<Schema>(path: string, migrations: readonly Mi
     throw error;
   }
   return db;
+}
+
+/** Takes a lock that the system frees however the process ends. Gives its release, or nothing if someone has it. */
+export function tryLock(path: string): (() => void) | undefined {
+  const file = new Sqlite(path, { timeout: 1000 });
+  try {
+    file.pragma("journal_mode = MEMORY");
+    file.exec("begin exclusive");
+    return () => void file.close();
+  } catch (error) {
+    file.close();
+    if ((error as { code?: string }).code === "SQLITE_BUSY") return undefined;
+    throw error;
+  }
 }
 
 /** A blob column. It is read back as a `Buffer`, whose `slice` shares memory. */

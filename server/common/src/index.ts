@@ -1,6 +1,6 @@
 export { answer, createApp } from "./app.ts";
-export { type BlobColumn, type Migration, openDatabase } from "./database.ts";
+export { type BlobColumn, type Migration, migrate, openDatabase, tryLock } from "./database.ts";
 export { errorResponse } from "./errors.ts";
-export { listen, type RunningServer } from "./listen.ts";
-export { createLogger, type Logger } from "./log.ts";
+export { listen, type RunningServer, type Timeouts } from "./listen.ts";
+export { createLogger, type Logger, routeOf } from "./log.ts";
 export { bearerToken, SESSION_TABLES, Sessions, type SessionTables } from "./sessions.ts";

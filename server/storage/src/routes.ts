@@ -1,34 +1,62 @@
-import { conform } from "@polyseal/primitives";
-import { BLOB_PATH, idSchema, REQUEST_TOKEN_PREFIX, type Route, storageRoutes as routes } from "@polyseal/protocol";
+import { conform, PolysealError, quote } from "@polyseal/primitives";
+import {
+  BLOB_PATH,
+  challengeRoute,
+  idSchema,
+  REQUEST_TOKEN_PREFIX,
+  type Route,
+  storageRoutes as routes,
+  storageAdminRoutes,
+} from "@polyseal/protocol";
 import { answer, bearerToken, createApp } from "@polyseal/server-common";
-import express, { type Express, type Request } from "express";
-import { type Caller, callerOf, signIn } from "./gate/callers.ts";
+import express, { type Express, type Request, type Router } from "express";
+import { deleteLeaversFiles, leaversFiles, organisationUsage } from "./admin/admin.ts";
+import { isOutage } from "./backends/outage.ts";
+import { signIn } from "./gate/callers.ts";
+import { gateOf } from "./gate/gate.ts";
 import { listDownloads, serveBlob } from "./items/downloads.ts";
 import { LINK_PAGE_CSP, linkPage } from "./items/link-page.ts";
-import { listItems, readItem, usageOf } from "./items/read.ts";
+import { listItems } from "./items/list.ts";
+import { readItem, usageOf } from "./items/read.ts";
 import { reviseItem, setExpiry } from "./items/revise.ts";
 import { moveToTrash, purge, restoreFromTrash } from "./items/trash.ts";
 import { commitFile, createFolder, deliverFile } from "./items/write.ts";
-import { closeRequest, describeRequest, type Guest, guestOf, listRequests, openRequest } from "./requests/requests.ts";
+import { closeRequest, describeRequest, listRequests, openRequest } from "./requests/requests.ts";
 import type { Storage } from "./storage.ts";
 import { tusRoutes } from "./uploads/tus.ts";
-import type { Uploader } from "./uploads/uploads.ts";
 
-export function createStorageApp(storage: Storage): Express {
-  const caller = async (request: Request): Promise<Caller> =>
-    callerOf(storage, await storage.sessions.subjectOf(request));
+const LINK_PATH = "/file/:id";
+
+export interface StorageAppOptions {
+  /** The addresses, with commas between, of proxies whose `X-Forwarded-For` is believed. By default, this machine's. */
+  trustProxy?: string;
+}
+
+type AddRoute<Who> = <I, O>(route: Route<I, O>, act: (storage: Storage, who: Who, input: I) => Promise<O>) => void;
+
+/** Gives a way to add routes whose caller is known before their body is read. */
+function routesFor<Who>(storage: Storage, router: Router, identify: (request: Request) => Promise<Who>): AddRoute<Who> {
+  return (route, act) => {
+    router[route.method === "GET" ? "get" : "post"](route.path, async (request, response, next) => {
+      response.locals.who = await identify(request);
+      next();
+    });
+    answer(router, route, (input, request) => act(storage, request.res?.locals.who as Who, input));
+  };
+}
+
+export function createStorageApp(storage: Storage, { trustProxy = "loopback" }: StorageAppOptions = {}): Express {
+  const { stranger, caller, guest } = gateOf(storage);
+  const gate = express.Router().use(storage.metrics.observe);
+  gate.get("/healthz", (_request, _response, next) => storage.engine.cursor().then(() => next()));
+  for (const { path } of [challengeRoute, routes.signIn])
+    gate.post(path, (request, _response, next) => stranger(request).then(next));
+
   const api = express.Router();
-
+  const [signedIn, asGuest] = [routesFor(storage, api, caller), routesFor(storage, api, guest)];
   answer(api, routes.signIn, async ({ proof, home, credentials }) => ({
     token: await signIn(storage, proof, home, credentials),
   }));
-  /** Adds a route for anyone signed in. */
-  const signedIn = <I, O>(route: Route<I, O>, act: (storage: Storage, caller: Caller, input: I) => Promise<O>): void =>
-    answer(api, route, async (input, request) => act(storage, await caller(request), input));
-  const guest = (request: Request): Promise<Guest> => guestOf(storage, bearerToken(request.headers.authorization));
-  const uploader = (request: Request): Promise<Uploader> =>
-    bearerToken(request.headers.authorization).startsWith(REQUEST_TOKEN_PREFIX) ? guest(request) : caller(request);
-
   signedIn(routes.list, listItems);
   signedIn(routes.item, readItem);
   signedIn(routes.commit, commitFile);
@@ -43,21 +71,38 @@ export function createStorageApp(storage: Storage): Express {
   signedIn(routes.requests, listRequests);
   signedIn(routes.openRequest, openRequest);
   signedIn(routes.closeRequest, closeRequest);
-  answer(api, routes.previewRequest, async (_input, request) => describeRequest(await guest(request)));
-  answer(api, routes.deliver, async (input, request) => deliverFile(storage, await guest(request), input));
-  api.get(BLOB_PATH, (request, response) => serveBlob(storage, request, response));
-  api.get("/file/:id", (request, response) => {
+  signedIn(storageAdminRoutes.usage, organisationUsage);
+  signedIn(storageAdminRoutes.files, leaversFiles);
+  signedIn(storageAdminRoutes.delete, deleteLeaversFiles);
+  asGuest(routes.previewRequest, async (_storage, who) => describeRequest(who));
+  asGuest(routes.deliver, deliverFile);
+  api.get(BLOB_PATH, async (request, response) => serveBlob(storage, await caller(request), request, response));
+  api.get(LINK_PATH, async (request, response) => {
+    await stranger(request);
     const id = conform(request.params.id, idSchema, "not-found", "The link");
     response
       .set("Content-Security-Policy", LINK_PAGE_CSP)
       .type("html")
       .send(linkPage(id, storage.authorities.descriptors));
   });
+  const uploads = tusRoutes(storage, (request) =>
+    bearerToken(request.headers.authorization).startsWith(REQUEST_TOKEN_PREFIX) ? guest(request) : caller(request),
+  );
 
-  return createApp({
+  const app = createApp({
     log: storage.log,
     sessions: storage.sessions,
     allowsOrigin: async (origin) => storage.authorities.allowsOrigin(origin),
-    routers: [api, tusRoutes(storage, uploader)],
+    gate,
+    routers: [api, uploads],
+    isOutage,
   });
+  try {
+    return app.set("trust proxy", trustProxy);
+  } catch {
+    throw new PolysealError(
+      "bad-input",
+      `${quote(trustProxy)} is not a list of IP addresses or ranges, such as 10.0.0.5,10.1.0.0/16.`,
+    );
+  }
 }

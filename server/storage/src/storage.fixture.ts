@@ -5,27 +5,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { resolve } from "@polyseal/policy";
-import { concat, digest, generateKeyPair, randomBytes, toBase64Url } from "@polyseal/primitives";
-import {
-  accessFor,
-  call,
-  certificateStatement,
-  challengeRoute,
-  credentialStatement,
-  descriptorStatement,
-  deviceIdOf,
-  encodeHeader,
-  fingerprintOf,
-  folderStatement,
-  printAddress,
-  storageRoutes as routes,
-  signInStatement,
-  signSeal,
-  UPLOADS_PATH,
-} from "@polyseal/protocol";
-import { onTestFinished } from "vitest";
-import { createLogger, createStorageApp, openStorage } from "./index.ts";
+import { generateKeyPair, randomBytes, toBase64Url, toHex } from "@polyseal/primitives";
+import { descriptorStatement, fingerprintOf, printAddress } from "@polyseal/protocol";
+import { sql } from "kysely";
+import pg from "pg";
+import { describe, onTestFinished } from "vitest";
+import { checkStore, createLogger, createStorageApp, openStorage } from "./index.ts";
+import { person } from "./people.fixture.ts";
 
 async function serve(handler) {
   const server = createServer({ keepAliveTimeout: 75_000 }, handler).listen(0, "127.0.0.1");
@@ -64,124 +50,91 @@ export async function signer(name) {
   return authority;
 }
 
-export async function startStorage(authorities, settings = {}) {
+const { POLYSEAL_TEST_POSTGRES: POSTGRES, POLYSEAL_TEST_S3: S3 } = process.env;
+export const HAS_SERVICES = Boolean(POSTGRES && S3);
+export const [FOLDER, SERVICES] = ["SQLite and a folder", "PostgreSQL and S3"];
+
+/** The contract: the same tests for each back end. */
+export function onEachBackEnd(define) {
+  describe(`on ${FOLDER}`, () => define(FOLDER));
+  describe.skipIf(!HAS_SERVICES)(`on ${SERVICES}`, () => define(SERVICES));
+}
+
+export function temporaryFolder() {
   const dir = mkdtempSync(join(tmpdir(), "polyseal-"));
-  const running = { dir, clock: { now: Date.now() } };
-  running.url = await serve((request, response) => running.app(request, response));
-  running.restart = async (listed = authorities) => {
-    await running.storage?.close();
-    const log = createLogger("storage", join(dir, "log"));
-    running.storage = await openStorage({
-      dir,
-      url: running.url,
-      authorities: listed.map(printAddress),
-      log,
-      now: () => running.clock.now,
-      ...settings,
-    });
-    running.app = createStorageApp(running.storage);
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  return dir;
+}
+
+/** A place for a new store. On the services it is a schema and a prefix of its own. */
+export async function emptyLocation(backEnd) {
+  if (backEnd === FOLDER) return { dir: temporaryFolder() };
+  const name = `test_${toHex(randomBytes(8))}`;
+  const run = async (statement) => {
+    const client = new pg.Client(POSTGRES);
+    await client.connect();
+    await client.query(statement).finally(() => client.end());
   };
+  await run(`create schema ${name}`);
+  onTestFinished(() => run(`drop schema ${name} cascade`));
+  return {
+    database: `${POSTGRES}?application_name=${name}&options=-c%20search_path%3D${name}`,
+    blobs: `s3://polyseal-test/${name}`,
+  };
+}
+
+/** On the services there are two instances, which take requests in turn, as behind a load balancer. */
+export async function startStorage(backEnd, authorities, settings = {}) {
+  const logPath = join(temporaryFolder(), "log");
+  const running = { location: await emptyLocation(backEnd), clock: { now: Date.now() }, instances: [], logPath };
+  let turn = 0;
+  running.url = await serve((request, response) => running.apps[turn++ % running.apps.length](request, response));
+  running.stop = () => Promise.all(running.instances.map((instance) => instance.close()));
+  running.restart = async (listed = authorities) => {
+    await running.stop();
+    const open = () =>
+      openStorage({
+        ...running.location,
+        url: running.url,
+        authorities: listed.map(printAddress),
+        log: createLogger("storage", logPath),
+        now: () => running.clock.now,
+        ...settings,
+      });
+    running.instances = await Promise.all(running.location.dir ? [open()] : [open(), open()]);
+    running.storage = running.instances[0];
+    running.apps = running.instances.map((instance) => createStorageApp(instance));
+  };
+  running.catchUp = ({ name }) => Promise.all(running.instances.map((instance) => instance.authorities.catchUp(name)));
+  /** The ids of the blobs that are really on the disk or in the bucket. */
+  running.blobs = async () => {
+    const ids = new Set();
+    for await (const batch of running.storage.blobs.scan()) for (const { blob } of batch) ids.add(blob);
+    return [...ids].sort();
+  };
+  running.rows = (table) => running.storage.db.selectFrom(table).selectAll().execute();
+  running.faults = async () => (await checkStore(running.storage)).faults;
   await running.restart();
-  onTestFinished(async () => {
-    await running.storage.close();
-    rmSync(dir, { recursive: true });
-  });
+  onTestFinished(running.stop);
   return running;
 }
 
-export async function person(storage, id, home, flags = []) {
-  const { url } = storage;
-  const key = await generateKeyPair("Ed25519");
-  const self = {
-    device: deviceIdOf(key.publicBytes),
-    credential: (authority, names = [], changes = {}) =>
-      credentialStatement.sign(
-        {
-          authority: authority.name,
-          id,
-          device: self.device,
-          tokens: ["member", ...names.map((name) => `flag\n${name}`)],
-          issued: storage.clock.now,
-          serial: authority.descriptor.serial,
-          ...changes,
-        },
-        authority.key,
-      ),
-    async signIn(...credentials) {
-      const { challenge } = await call(url, challengeRoute, {});
-      const proof = await signInStatement.sign({ origin: url, challenge, deviceKey: key.publicBytes }, key);
-      self.session = await call(url, routes.signIn, {
-        proof,
-        home: home.name,
-        credentials: await Promise.all(credentials),
-      });
-    },
-    call: (route, input = {}) => call(url, route, input, self.session),
-    list: async () => (await self.call(routes.list)).items.map((item) => item.id),
-    fetch: (path, init = {}) =>
-      fetch(url + path, {
-        ...init,
-        headers: { authorization: `Bearer ${self.session?.token}`, "tus-resumable": "1.0.0", ...init.headers },
-      }),
-    async upload(body, length = body.length) {
-      const response = await self.fetch(UPLOADS_PATH, {
-        method: "POST",
-        body,
-        headers: { "upload-length": String(length), "content-type": "application/offset+octet-stream" },
-      });
-      if (!response.ok) throw await response.json();
-      return response.headers.get("location").split("/").at(-1);
-    },
-    async header(text, authorities, changes) {
-      const descriptors = new Map(authorities.map(({ name, descriptor }) => [name, descriptor]));
-      const access =
-        text &&
-        accessFor(
-          resolve(text, new Map(authorities.map(({ name }) => [name, []])), { allowUnknown: true }),
-          descriptors,
-        );
-      const certificate = await certificateStatement.sign(
-        { authority: home.name, id, signingKey: key.publicBytes, receivingKey: randomBytes(32), issued: 1 },
-        home.key,
-      );
-      const fields = {
-        owner: { id, home: home.name },
-        nonce: randomBytes(16),
-        parent: null,
-        version: 1,
-        revision: 1,
-        salt: randomBytes(32),
-        access,
-        firstSealed: { time: 1, serials: [] },
-        stanzas: [{ kind: access ? "policy" : "owner", body: randomBytes(8) }],
-        sender: { key: key.publicBytes, certificate },
-        metadata: randomBytes(8),
-      };
-      return concat([encodeHeader({ ...fields, ...changes }), randomBytes(32)]);
-    },
-    /** Uploads a blob of 100 bytes of content, and gives the request that commits it. */
-    async file(text, authorities = [home], changes = {}) {
-      const chunk = randomBytes(116);
-      const hashes = await digest(chunk);
-      const header = await self.header(text, authorities, changes);
-      return {
-        blob: concat([chunk, hashes]),
-        upload: await self.upload(concat([chunk, hashes])),
-        header,
-        seal: await signSeal(header, 100, hashes, key),
-      };
-    },
-    put: async (...args) => (await self.call(routes.commit, await self.file(...args))).id,
-    async folder(changes) {
-      const header = await self.header(null, [], changes);
-      return (
-        await self.call(routes.createFolder, {
-          header,
-          seal: await folderStatement.sign({ header: await digest(header), contributors: null }, key),
-        })
-      ).id;
-    },
-  };
-  if (flags) await self.signIn(self.credential(home, flags));
-  return self;
+/** One authority, its storage, a sender, and a nurse. */
+export async function startWorld(backEnd, settings) {
+  const h = await signer("h.example");
+  const storage = await startStorage(backEnd, [h], settings);
+  const [sam, eve] = [await person(storage, "sam@h.example", h), await person(storage, "eve@h.example", h, ["nurse"])];
+  return { h, storage, sam, eve };
+}
+
+/** Makes the database refuse a step such as "insert on items". Gives the cure. */
+export async function breakStep({ storage: { db, engine } }, step) {
+  const run = (statement) => sql.raw(statement).execute(db);
+  if (!engine.isShared) {
+    await run(`create trigger broken before ${step} begin select raise(abort, 'disk error'); end`);
+    return () => run("drop trigger broken");
+  }
+  await run("create function broken() returns trigger language plpgsql as $$ begin raise 'disk error'; end $$");
+  await run(`create trigger broken before ${step} for each row execute function broken()`);
+  return () => run("drop function broken cascade");
 }

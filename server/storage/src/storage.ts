@@ -1,83 +1,90 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { PolysealError } from "@polyseal/primitives";
 import { MAX_FILE_SIZE, parseAddress, parseOrigin } from "@polyseal/protocol";
-import { type Logger, openDatabase, Sessions } from "@polyseal/server-common";
+import { type Logger, Sessions } from "@polyseal/server-common";
+import { type Location, openStore, type Store } from "./backends/store.ts";
 import { Authorities } from "./gate/authorities.ts";
 import { Policies } from "./gate/policies.ts";
-import { emptyOldTrash } from "./items/trash.ts";
-import { dropOldRequests } from "./requests/requests.ts";
-import { type Db, MIGRATIONS, type Tables } from "./schema.ts";
-import { Blobs } from "./uploads/blobs.ts";
-import { discardAbandoned } from "./uploads/uploads.ts";
+import { Rates } from "./gate/rates.ts";
+import { createMetrics, type Metrics } from "./metrics.ts";
+import { cleanUp, scheduleCleanUp } from "./upkeep/clean-up.ts";
 
-export interface StorageSettings {
-  dir: string;
+export interface Limits {
+  /** In bytes, for one account. */
+  quota: number;
+  /** In bytes, for all the accounts of one home authority, by its name. `*` stands for each of the others. */
+  organisationQuotas: ReadonlyMap<string, number>;
+  maxFileSize: number;
+  /** How long the trash keeps things. */
+  trashDays: number;
+  /** Requests a second for one account or file request. 0 is no limit. */
+  rateLimit: number;
+  /** Requests a second from one address, for what needs no token or comes with a wrong one. */
+  anonymousRateLimit: number;
+}
+
+export interface StorageSettings extends Location, Partial<Limits> {
   /** The origin at which clients reach the server. Sign-ins name it. */
   url: string;
   /** `URL#fingerprint` of each authority whose people and attributes it serves. */
   authorities: readonly string[];
-  /** In bytes, for one account. */
-  quota?: number;
-  maxFileSize?: number;
-  /** How long the trash keeps things. */
-  trashDays?: number;
   log: Logger;
   now?: () => number;
 }
 
-export interface Storage {
-  db: Db;
-  blobs: Blobs;
+export interface Storage extends Store {
   authorities: Authorities;
   policies: Policies;
   sessions: Sessions;
-  limits: { quota: number; maxFileSize: number; trashDays: number };
+  rates: Rates;
+  metrics: Metrics;
+  limits: Limits;
   log: Logger;
+  /** Tells long chores to stop. */
+  closing: AbortSignal;
   now(): number;
-  /** Removes what has had its time. It runs by itself every hour. */
+  /** Removes what has had its time. It also runs by itself. */
   cleanUp(): Promise<void>;
-  close(): Promise<void>;
 }
 
-const DEFAULT_QUOTA = 100 * 2 ** 30;
-const DEFAULT_TRASH_DAYS = 30;
-const CLEAN_UP_INTERVAL = 3600_000;
+function limitsOf(settings: Partial<Limits>): Limits {
+  const { quota = 100 * 2 ** 30, organisationQuotas = new Map(), maxFileSize = MAX_FILE_SIZE } = settings;
+  const { trashDays = 30, rateLimit = 2000, anonymousRateLimit = 200 } = settings;
+  if (maxFileSize > MAX_FILE_SIZE)
+    throw new PolysealError("limit-exceeded", "A sealed file cannot be larger than 1 TiB.");
+  return { quota, organisationQuotas, maxFileSize, trashDays, rateLimit, anonymousRateLimit };
+}
 
 /** Opens or creates the store, and starts polling its authorities. It does not wait for them. */
 export async function openStorage(settings: StorageSettings): Promise<Storage> {
-  const { dir, log, now = Date.now, quota = DEFAULT_QUOTA, maxFileSize = MAX_FILE_SIZE } = settings;
+  const { log, now = Date.now } = settings;
   const url = parseOrigin(settings.url);
   const addresses = settings.authorities.map(parseAddress);
-  if (maxFileSize > MAX_FILE_SIZE)
-    throw new PolysealError("limit-exceeded", "A sealed file cannot be larger than 1 TiB.");
+  const limits = limitsOf(settings);
 
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
-  const db = await openDatabase<Tables>(join(dir, "storage.db"), MIGRATIONS);
+  const store = await openStore(settings, { create: true, alone: true });
+  const authorities = new Authorities(store.db, addresses, log);
+  const closing = new AbortController();
   const storage: Storage = {
-    db,
-    blobs: new Blobs(join(dir, "blobs")),
-    authorities: new Authorities(db, addresses, log),
-    policies: new Policies(db),
-    sessions: new Sessions(db, url, now),
-    limits: { quota, maxFileSize, trashDays: settings.trashDays ?? DEFAULT_TRASH_DAYS },
+    ...store,
+    authorities,
+    policies: new Policies(store.engine),
+    sessions: new Sessions(store.db, url, now),
+    rates: new Rates(store.engine, now),
+    metrics: createMetrics(store.db, authorities),
+    limits,
     log,
+    closing: closing.signal,
     now,
-    async cleanUp() {
-      await discardAbandoned(storage);
-      await emptyOldTrash(storage);
-      await dropOldRequests(storage);
-    },
+    cleanUp: () => choreUnderWay().then(() => cleanUp(storage)),
     async close() {
-      clearInterval(cleaning);
-      storage.authorities.stop();
-      await db.destroy();
+      if (closing.signal.aborted) return;
+      closing.abort();
+      authorities.stop();
+      await choreUnderWay();
+      await store.close();
     },
   };
-  const cleanUp = (): Promise<void> =>
-    storage.cleanUp().catch((error: unknown) => log.error({ err: error }, "clean-up failed"));
-  const cleaning = setInterval(cleanUp, CLEAN_UP_INTERVAL);
-  await cleanUp();
-  await storage.authorities.start();
+  const choreUnderWay = scheduleCleanUp(storage);
+  await authorities.start().catch((error: unknown) => storage.close().then(() => Promise.reject(error)));
   return storage;
 }

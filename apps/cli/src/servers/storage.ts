@@ -1,45 +1,43 @@
 import type { Command } from "commander";
-import { port, size } from "../arguments.ts";
 import type { Terminal } from "../terminal.ts";
 import { stopRequested } from "./lifetime.ts";
+import { addStorageAdminCommands } from "./storage-admin.ts";
+import { type ServeOptions, unknownVariables, withServeOptions } from "./storage-options.ts";
+import { addUpkeepCommands } from "./storage-upkeep.ts";
 
-interface ServeOptions {
-  dir: string;
-  port: number;
-  host: string;
-  url?: string;
-  authority: string[];
-  quota?: number;
-  maxFileSize?: number;
-}
-
-async function serve(terminal: Terminal, options: ServeOptions): Promise<void> {
+async function serve(terminal: Terminal, options: ServeOptions, command: Command): Promise<void> {
   const stop = stopRequested();
-  const { createLogger, createStorageApp, listen, openStorage } = await import("@polyseal/storage");
+  const { createLogger, createMetricsApp, createStorageApp, listen, openStorage } = await import("@polyseal/storage");
+  const log = createLogger("storage");
+  for (const name of unknownVariables(command)) log.warn(`${name} is not a setting, and is ignored.`);
   const url = options.url ?? `http://127.0.0.1:${options.port}`;
-  const storage = await openStorage({ ...options, url, authorities: options.authority, log: createLogger("storage") });
+  const { authority: authorities, organisationQuota: organisationQuotas } = options;
+  const storage = await openStorage({ ...options, url, authorities, organisationQuotas, log });
+  const servers: { close(): Promise<void> }[] = [];
   try {
-    const server = await listen(createStorageApp(storage), options.host, options.port);
-    terminal.note(`Storage is serving at ${url}. Ctrl-C stops it.`);
+    if (options.metricsPort)
+      servers.push(await listen(createMetricsApp(storage), options.metricsHost, options.metricsPort));
+    const timeouts = { client: options.clientTimeout * 1000, stop: options.stopTimeout * 1000 };
+    servers.push(await listen(createStorageApp(storage, options), options.host, options.port, timeouts));
+    // Anywhere but on a terminal, every line must be JSON.
+    if (process.stderr.isTTY) terminal.note(`Storage is serving at ${url}. Ctrl-C stops it.`);
+    else log.info(`Storage is serving at ${url}.`);
     await stop;
-    await server.close();
+    log.info("stopping");
   } finally {
+    await Promise.all(servers.map((server) => server.close()));
     await storage.close();
   }
 }
 
 export function addStorageCommands(program: Command, terminal: Terminal): void {
-  program
-    .command("storage")
-    .description("run the storage server that a federation shares")
-    .command("serve")
+  const storage = program.command("storage").description("run the storage server that a federation shares");
+  storage.commandsGroup("For its operator:");
+  withServeOptions(storage.command("serve"))
     .description("serve sealed files to the people of the listed authorities")
-    .requiredOption("--dir <dir>", "where the database and the blobs are kept")
-    .requiredOption("--port <port>", "the port to listen on", port)
-    .option("--host <host>", "the address to listen on", "127.0.0.1")
-    .option("--url <url>", "the URL that clients use (default: http://127.0.0.1:PORT)")
-    .requiredOption("--authority <address...>", "URL#fingerprint of an authority; repeat it for each")
-    .option("--quota <size>", "room for one account (default: 100GiB)", size)
-    .option("--max-file-size <size>", "the largest file (default: 1TiB)", size)
-    .action((options: ServeOptions) => serve(terminal, options));
+    .action((options: ServeOptions, command: Command) => serve(terminal, options, command));
+  addUpkeepCommands(storage, terminal);
+  storage.commandsGroup("For an organisation's admin, on an enrolled device:");
+  addStorageAdminCommands(storage, terminal);
+  storage.commandsGroup("Help:").helpCommand(true);
 }

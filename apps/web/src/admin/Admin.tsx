@@ -8,6 +8,7 @@ import { Import } from "./Import.tsx";
 import { Partners } from "./Partners.tsx";
 import { People } from "./People.tsx";
 import { Requests } from "./Requests.tsx";
+import { StorageUsage } from "./StorageUsage.tsx";
 import { Settings } from "./settings/Settings.tsx";
 import { type Overview, useAdminQuery } from "./use-admin.ts";
 import "./admin.css";
@@ -18,6 +19,7 @@ const SECTIONS: { path: string; label: string; Section: (props: { overview: Over
   { path: "attributes", label: "Attributes", Section: Attributes },
   { path: "partners", label: "Partners", Section: Partners },
   { path: "import", label: "Import", Section: Import },
+  { path: "storage", label: "Storage", Section: StorageUsage },
   { path: "settings", label: "Settings", Section: Settings },
   { path: "audit", label: "Audit log", Section: AuditLog },
 ];

@@ -6,14 +6,17 @@ import {
   type Devices,
   type Entry,
   type InvitationPreview,
+  type LeaversFiles,
   type Listing,
   type Logins,
   type Opened,
+  type OrganisationUsage,
   type PolicyOptions,
   Polyseal,
   type Profile,
   type ProfileStore,
   piecesOf,
+  type StorageAdmin,
   sourceOf,
 } from "@polyseal/client";
 import { type ProxyMarked, proxy } from "comlink";
@@ -93,6 +96,18 @@ export class Vault {
 
   requestAttribute(authority: string, name: string, reason: string): Promise<void> {
     return this.#client.requestAttribute(authority, name, reason);
+  }
+
+  storageUsage(...args: Parameters<StorageAdmin["usage"]>): Promise<OrganisationUsage> {
+    return this.#client.storageAdmin.usage(...args);
+  }
+
+  leaversFiles(...args: Parameters<StorageAdmin["files"]>): Promise<LeaversFiles> {
+    return this.#client.storageAdmin.files(...args);
+  }
+
+  deleteLeaversFiles(...args: Parameters<StorageAdmin["deleteFiles"]>): Promise<number> {
+    return this.#client.storageAdmin.deleteFiles(...args);
   }
 
   administer(

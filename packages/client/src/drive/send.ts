@@ -13,6 +13,7 @@ import {
   storageRoutes,
 } from "@polyseal/protocol";
 import { measure, type OnProgress, tally } from "./outgoing.ts";
+import { withinRateLimit } from "./storage.ts";
 import { type Destination, uploadFile } from "./upload.ts";
 
 export interface RequestPreview {
@@ -66,7 +67,7 @@ export async function sendToRequest(
   for (const [position, { metadata, source }] of files.entries()) {
     const signingKey = await generateKeyPair("Ed25519");
     const destination: Destination = {
-      storage: { url, withToken: (work) => work(token) },
+      storage: { url, withToken: (work) => withinRateLimit(() => work(token)) },
       writer: async () => ({ signingKey, certificate: null, personalKey: key, capsules: new Capsules() }),
       audience: {
         current: async () => ({ access: null, firstSealed: { time: Date.now(), serials: [] } }),

@@ -16,6 +16,22 @@ import {
 import type { Device } from "../device.ts";
 import { type Problems, sync } from "../trust/sync.ts";
 
+/** In seconds. Storage counts requests over ten, so these outlast several of its periods. */
+const RATE_LIMIT_WAITS = [0.5, 1, 2, 3, 4, 5, 5, 5, 5];
+
+/** Waits and tries again while storage says that there are too many requests. It has then done nothing. */
+export async function withinRateLimit<T>(work: () => Promise<T>): Promise<T> {
+  for (const seconds of RATE_LIMIT_WAITS) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!hasCode(error, "rate-limited")) throw error;
+      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    }
+  }
+  return work();
+}
+
 /** A way in to storage: an account's, or a file request's. */
 export interface StorageAccess {
   url: string;
@@ -44,7 +60,11 @@ export class StorageConnection implements StorageAccess {
     return new StorageConnection(device, url, problems);
   }
 
-  async withToken<T>(work: (token: string) => Promise<T>): Promise<T> {
+  withToken<T>(work: (token: string) => Promise<T>): Promise<T> {
+    return withinRateLimit(() => this.#signedIn(work));
+  }
+
+  async #signedIn<T>(work: (token: string) => Promise<T>): Promise<T> {
     try {
       return await work(await this.#token());
     } catch (error) {

@@ -1,4 +1,4 @@
-import { type Bytes, hasCode, PolysealError, toPolysealError } from "@polyseal/primitives";
+import { type Bytes, hasCode, PolysealError, randomBytes, toHex, toPolysealError } from "@polyseal/primitives";
 import { idSchema, request, responseError, textOf, UPLOADS_PATH } from "@polyseal/protocol";
 import type { DetailedError, HttpRequest, HttpResponse } from "tus-js-client";
 import type { Journal } from "./journal.ts";
@@ -29,6 +29,7 @@ async function send(
     // An answer to HEAD has no body to say why. On a 404, tus starts a new upload.
     const isHead = init.method === "HEAD";
     if (isHead && status === 401) throw new PolysealError("sign-in-required", "Sign in again.");
+    if (isHead && status === 429) throw new PolysealError("rate-limited", "Storage is getting too many requests.");
     if (!(response.ok && headers.has("Tus-Resumable")) && !(isHead && status === 404))
       throw responseError(url, status, body);
     return {
@@ -97,6 +98,8 @@ export async function sendBlob(
     const upload = new Upload(new Blob(), {
       endpoint: storage.url + UPLOADS_PATH,
       uploadUrl: journal.state.upload && urlOf(storage, journal.state.upload),
+      // If the answer to its creation is lost, the second try does not hold room twice.
+      headers: { "Idempotency-Key": toHex(randomBytes(16)) },
       chunkSize: PIECE_SIZE,
       uploadDataDuringCreation: size <= PIECE_SIZE,
       storeFingerprintForResuming: false,

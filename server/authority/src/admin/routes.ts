@@ -5,6 +5,7 @@ import {
   parseAddress,
   type Route,
   adminRoutes as routes,
+  warrantRoute,
 } from "@polyseal/protocol";
 import { answer } from "@polyseal/server-common";
 import express, { type Request, type Router } from "express";
@@ -24,6 +25,7 @@ import { createScimToken, revokeScimToken } from "../scim/tokens.ts";
 import { settingsOf } from "../settings/view.ts";
 import { actingForAdmin, setAdmin, setAllActive } from "./admins.ts";
 import { auditPage, overviewOf, peoplePage } from "./views.ts";
+import { issueWarrant } from "./warrants.ts";
 
 function withinLimit<Input extends { file: Bytes }>(input: Input): Input {
   if (input.file.length <= MAX_WEB_IMPORT_BYTES) return input;
@@ -40,13 +42,17 @@ export function adminApi(
 ): Router {
   const api = express.Router();
   /** The only way to add a route here, so that none can be added without the check. */
-  const admit = <I, O>(route: Route<I, O>, work: (admin: Authority, input: I) => Promise<O>): void =>
-    answer(api, route, async (input, request) => work(await actingForAdmin(authority, await deviceOf(request)), input));
+  const admit = <I, O>(route: Route<I, O>, work: (admin: Authority, input: I, device: string) => Promise<O>): void =>
+    answer(api, route, async (input, request) => {
+      const device = await deviceOf(request);
+      return work(await actingForAdmin(authority, device), input, device);
+    });
   const act = <I>(
     route: Route<I, Record<string, never>>,
     work: (admin: Authority, input: I) => Promise<unknown>,
   ): void => admit(route, (admin, input) => work(admin, input).then(() => ({})));
 
+  admit(warrantRoute, async (admin, input, device) => ({ warrant: await issueWarrant(admin, device, input) }));
   admit(routes.overview, overviewOf);
   admit(routes.people, peoplePage);
   admit(routes.audit, auditPage);

@@ -20,9 +20,15 @@ const CATCH_UP_WAIT = 3000;
 interface Listed {
   address: Address;
   descriptor?: Descriptor;
+  /** The last serial that this process fetched and stored. */
+  saved?: number;
   polling?: Promise<void>;
   /** The last failure, so that an authority that stays down is logged once. */
   failure?: string;
+}
+
+function adopt(listed: Listed, descriptor: Descriptor): void {
+  if (descriptor.serial >= (listed.descriptor?.serial ?? 0)) listed.descriptor = descriptor;
 }
 
 /** The authorities that the operator listed, each by its last descriptor. One that is down locks nobody out. */
@@ -46,14 +52,32 @@ export class Authorities {
     return this.#listed.some(({ address }) => address.url === origin);
   }
 
+  get health(): { url: string; isUp: boolean }[] {
+    return this.#listed.map(({ address, descriptor, failure }) => ({
+      url: address.url,
+      isUp: descriptor !== undefined && failure === undefined,
+    }));
+  }
+
+  /** Takes up a descriptor that an earlier run, or another instance, has verified. */
+  async #recall(listed: Listed): Promise<void> {
+    const row = await this.#db
+      .selectFrom("authorities")
+      .select("descriptor")
+      .where("fingerprint", "=", listed.address.fingerprint)
+      .where("serial", ">", listed.descriptor?.serial ?? -1)
+      .executeTakeFirst();
+    if (row) adopt(listed, descriptorStatement.readUnverified(row.descriptor));
+  }
+
   async start(): Promise<void> {
-    const rows = await this.#db.selectFrom("authorities").selectAll().execute();
-    for (const listed of this.#listed) {
-      const row = rows.find(({ fingerprint }) => fingerprint === listed.address.fingerprint);
-      if (row) listed.descriptor = descriptorStatement.readUnverified(row.descriptor);
-    }
+    for (const listed of this.#listed) await this.#recall(listed);
     const pollAll = (): void => {
-      for (const listed of this.#listed) void this.#poll(listed);
+      for (const listed of this.#listed) {
+        // Another instance may reach an authority that this one cannot. If the database is down, requests say so.
+        if (listed.failure || listed.polling) this.#recall(listed).catch(() => undefined);
+        void this.#poll(listed);
+      }
     };
     this.#timer = setInterval(pollAll, POLL_INTERVAL);
     pollAll();
@@ -75,6 +99,7 @@ export class Authorities {
         if (!listed.failure || !listed.descriptor) await this.#poll(listed);
       }),
     );
+    for (const listed of candidates) await this.#recall(listed);
     await Promise.race([polls, setTimeout(CATCH_UP_WAIT, undefined, { ref: false })]);
     return this.descriptors.get(name);
   }
@@ -87,9 +112,10 @@ export class Authorities {
   }
 
   async #fetch(listed: Listed): Promise<void> {
-    const { address } = listed;
+    const { address, descriptor: known } = listed;
     try {
-      const fetched = await pollDescriptor(address, listed.descriptor?.serial);
+      const fetched = await pollDescriptor(address, listed.saved);
+      if (fetched && known) checkSuccession(known, fetched.descriptor);
       if (fetched && this.#timer) await this.#accept(listed, fetched);
       if (listed.failure) this.#log.info({ authority: address.url }, "authority is back");
       listed.failure = undefined;
@@ -101,15 +127,26 @@ export class Authorities {
   }
 
   async #accept(listed: Listed, { descriptor, signed }: SignedDescriptor): Promise<void> {
-    if (listed.descriptor) checkSuccession(listed.descriptor, descriptor);
+    const { name, serial } = descriptor;
     const { fingerprint } = listed.address;
-    const stored = await this.#db
+    // The name is known to be this key's, so a removal bites even if the disk is too full to record it.
+    if (listed.descriptor) adopt(listed, descriptor);
+    const row = { name, fingerprint, serial, descriptor: signed };
+    await this.#db
       .insertInto("authorities")
-      .values({ name: descriptor.name, fingerprint, descriptor: signed })
-      .onConflict((conflict) =>
-        conflict.column("name").doUpdateSet({ descriptor: signed }).where("authorities.fingerprint", "=", fingerprint),
-      )
-      .returning("name")
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    await this.#db
+      .updateTable("authorities")
+      .set(row)
+      .where((eb) => eb.and({ name, fingerprint }))
+      .where("serial", "<", serial)
+      .execute();
+    const stored = await this.#db
+      .selectFrom("authorities")
+      .select("name")
+      .where((eb) => eb.and({ name, fingerprint }))
       .execute();
     if (stored.length === 0) {
       throw new PolysealError(
@@ -117,6 +154,7 @@ export class Authorities {
         `The name ${descriptor.name} belongs to another signing key here, so this authority is ignored.`,
       );
     }
-    listed.descriptor = descriptor;
+    adopt(listed, descriptor);
+    listed.saved = serial;
   }
 }

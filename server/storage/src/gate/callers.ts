@@ -1,14 +1,18 @@
-import { type Holder, holderOf, MEMBER_TOKEN } from "@polyseal/policy";
+import { type Holder, holderOf, MEMBER_TOKEN, type TokenLeaf } from "@polyseal/policy";
 import { type Bytes, bytesSchema, decode, encode, PolysealError } from "@polyseal/primitives";
 import { type Account, type Credential, credentialFault, credentialStatement, deviceIdOf } from "@polyseal/protocol";
 import * as z from "zod";
+import type { Owned } from "../schema.ts";
 import type { Storage } from "../storage.ts";
 
 /** Someone signed in, as their credentials stand at this moment. */
 export interface Caller {
   account: Account;
   device: string;
+  tokens: TokenLeaf[];
   holds: Holder;
+  /** For a long answer, during which a removal may come. */
+  stillCounts(): boolean;
 }
 
 /** A session keeps the credentials that it was opened with, the home authority's first. */
@@ -66,32 +70,29 @@ export async function signIn(storage: Storage, proof: Bytes, home: string, offer
   return storage.sessions.open(encode(accepted));
 }
 
-function liveCredentials(storage: Storage, subject: Bytes): Credential[] {
+/** Checks the session's credentials again, so that a removal bites at once. Fails with `sign-in-required`. */
+export async function callerOf(storage: Storage, subject: Bytes): Promise<Caller> {
   const credentials = decode(subject, subjectSchema, "internal", "A session").map((signed) =>
     credentialStatement.readUnverified(signed),
   );
-  return credentials.some((credential) => faultOf(storage, credential)) ? [] : credentials;
-}
-
-export const stillCounts = (storage: Storage, subject: Bytes): boolean => liveCredentials(storage, subject).length > 0;
-
-/** Checks the session's credentials again, so that a removal bites at once. Fails with `sign-in-required`. */
-export function callerOf(storage: Storage, subject: Bytes): Caller {
-  const credentials = liveCredentials(storage, subject);
+  // The instance that opened the session may have heard from an authority that this one has yet to reach.
+  for (const { authority } of credentials)
+    if (!storage.authorities.descriptors.has(authority)) await storage.authorities.catchUp(authority);
+  const stillCounts = (): boolean => !credentials.some((credential) => faultOf(storage, credential));
   const [home] = credentials;
-  if (!home)
+  if (!home || !stillCounts())
     throw new PolysealError("sign-in-required", "Sign in again: one of the session's credentials no longer counts.");
   return {
     account: { id: home.id, home: home.authority },
     device: home.device,
+    stillCounts,
+    tokens: credentials.flatMap(({ authority, tokens }) => tokens.map((token) => ({ authority, token }))),
     holds: holderOf(credentials.map(({ authority, tokens }) => [authority, tokens])),
   };
 }
 
 /** For `where` clauses and new rows. */
-export const ownerColumns = ({
-  account,
-}: Pick<Caller, "account">): { owner_id: Account["id"]; owner_home: string } => ({
+export const ownerColumns = ({ account }: Pick<Caller, "account">): Owned => ({
   owner_id: account.id,
   owner_home: account.home,
 });

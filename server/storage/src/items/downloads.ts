@@ -1,14 +1,17 @@
 import { pipeline } from "node:stream/promises";
-import { conform, PolysealError, toHex } from "@polyseal/primitives";
+import { conform, hasCode, PolysealError, toHex } from "@polyseal/primitives";
 import { blobRequestSchema, type Download, hashesIn, MAX_DOWNLOADS_SHOWN } from "@polyseal/protocol";
 import type { Request, Response } from "express";
-import { type Caller, callerOf, stillCounts } from "../gate/callers.ts";
+import { blobLost } from "../backends/blobs.ts";
+import { transact } from "../backends/engine.ts";
+import type { Caller } from "../gate/callers.ts";
 import type { Storage } from "../storage.ts";
-import { isOwner, ownItem } from "./ownership.ts";
+import { findItem, isOwner, ownItem } from "./ownership.ts";
 import { admittedItem, readVersion } from "./read.ts";
 
 const RECHECK_INTERVAL = 1000;
 const HOUR = 3600_000;
+const CLIENT_GONE = ["ERR_STREAM_PREMATURE_CLOSE", "ERR_STREAM_DESTROYED", "ERR_STREAM_UNABLE_TO_PIPE"];
 
 async function sendBlob(
   storage: Storage,
@@ -20,43 +23,63 @@ async function sendBlob(
   const ranges = request.range(size);
   if (typeof ranges === "number" || (ranges && ranges.length !== 1))
     throw new PolysealError("bad-input", "Ask for one range, inside the blob.");
-  if ((await storage.blobs.size(blob).catch(() => undefined)) !== size) {
-    storage.log.error({ blob }, "a blob is missing or has the wrong size");
-    throw new PolysealError("bad-length", "The file is damaged: storage has lost all or part of it.");
-  }
   const { start, end } = ranges?.[0] ?? { start: 0, end: size - 1 };
-  if (ranges) response.status(206).set("Content-Range", `bytes ${start}-${end}/${size}`);
-  response
-    .type("application/octet-stream")
-    .set({ "Content-Length": String(end - start + 1), "Cache-Control": "no-store" });
-  await pipeline(storage.blobs.read(blob, { start, end }), response).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
-  });
+  const pieces = storage.blobs.read(blob, start, end + 1);
+  try {
+    if ((await storage.blobs.size(blob)) !== size) throw blobLost();
+    // Read before any header goes out, so that a lost blob is an error with a name, and not a broken connection.
+    let piece = await pieces.next();
+    if (ranges) response.status(206).set("Content-Range", `bytes ${start}-${end}/${size}`);
+    response
+      .type("application/octet-stream")
+      .set({ "Content-Length": String(end - start + 1), "Cache-Control": "no-store" });
+    await pipeline(async function* () {
+      for (; !piece.done && request.method !== "HEAD"; piece = await pieces.next()) {
+        storage.metrics.bytes.inc({ direction: "out" }, piece.value.length);
+        yield piece.value;
+      }
+    }, response);
+  } catch (error) {
+    if (hasCode(error, "bad-length")) storage.log.error({ blob }, "a blob is missing or has the wrong size");
+    if (!CLIENT_GONE.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+  } finally {
+    await pieces.return(undefined);
+  }
 }
 
 /** Any range counts, or a reader could keep out of the list by how they ask. */
 async function noteDownload({ db, now }: Storage, { account }: Caller, item: string, version: number): Promise<void> {
   const time = now();
-  await db
-    .insertInto("downloads")
-    .values({ item, version, reader_id: account.id, reader_home: account.home, hour: Math.floor(time / HOUR), time })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  const key = { item, version, reader_id: account.id, reader_home: account.home, hour: Math.floor(time / HOUR) };
+  if (
+    await db
+      .selectFrom("downloads")
+      .select("time")
+      .where((eb) => eb.and(key))
+      .executeTakeFirst()
+  )
+    return;
+  await transact(db, async (trx) => {
+    if (!(await findItem(trx, item))) throw new PolysealError("not-found", "The file has just been deleted.");
+    await trx
+      .insertInto("downloads")
+      .values({ ...key, time })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  });
 }
 
-export async function serveBlob(storage: Storage, request: Request, response: Response): Promise<void> {
+export async function serveBlob(storage: Storage, caller: Caller, request: Request, response: Response): Promise<void> {
   const fields = { ...request.query, ...request.params };
   const { id, version, hashes } = conform(fields, blobRequestSchema, "bad-input", "The request");
-  const subject = await storage.sessions.subjectOf(request);
-  const caller = callerOf(storage, subject);
   const item = await admittedItem(storage, caller, id);
-  const { blob, size, seal } = await readVersion(storage.db, item, version);
+  const { blob_id: blob, size, seal } = await readVersion(storage.db, item, version);
   if (!blob) throw new PolysealError("not-found", "A folder has no content of its own.");
   if (hashes && hashes !== toHex(hashesIn(seal)))
     throw new PolysealError("conflict", "The file has just been re-encrypted. Open it again.");
   if (!isOwner(caller, item)) await noteDownload(storage, caller, id, version);
   // A large download may outlast its session, but not its credentials.
-  const watch = setInterval(() => stillCounts(storage, subject) || response.destroy(), RECHECK_INTERVAL);
+  const watch = setInterval(() => caller.stillCounts() || response.destroy(), RECHECK_INTERVAL);
   await sendBlob(storage, blob, size, request, response).finally(() => clearInterval(watch));
 }
 

@@ -1,8 +1,10 @@
 import { PolysealError } from "@polyseal/primitives";
 import { sameAccount } from "@polyseal/protocol";
-import type { Selectable } from "kysely";
+import type { Selectable, UpdateObject } from "kysely";
+import { changeAccount } from "../accounts/accounts.ts";
 import { type Caller, ownerColumns } from "../gate/callers.ts";
 import type { Db, Tables } from "../schema.ts";
+import type { Storage } from "../storage.ts";
 
 export type Item = Selectable<Tables["items"]>;
 
@@ -20,13 +22,22 @@ export async function ownItem(db: Db, caller: Caller, id: string): Promise<Item>
   return item;
 }
 
-/** Fails with `not-found` unless every one of them is the caller's. */
-export async function checkOwned(db: Db, caller: Caller, ids: readonly string[]): Promise<void> {
-  const owned = await db
-    .selectFrom("items")
-    .select("id")
-    .where("id", "in", ids)
-    .where((eb) => eb.and(ownerColumns(caller)))
-    .execute();
-  if (owned.length < new Set(ids).size) throw notYours();
+/** Sets columns on all of the items. Fails with `not-found`, and changes none, unless every one is the caller's. */
+export async function changeOwn(
+  storage: Storage,
+  caller: Caller,
+  ids: readonly string[],
+  columns: UpdateObject<Tables, "items">,
+): Promise<Record<string, never>> {
+  const owner = ownerColumns(caller);
+  await changeAccount(storage, owner, async (trx) => {
+    const { numUpdatedRows } = await trx
+      .updateTable("items")
+      .set({ ...columns, changed: await storage.engine.changeNumber(trx) })
+      .where("id", "in", ids)
+      .where((eb) => eb.and(owner))
+      .executeTakeFirst();
+    if (numUpdatedRows < new Set(ids).size) throw notYours();
+  });
+  return {};
 }

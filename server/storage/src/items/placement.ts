@@ -1,5 +1,6 @@
 import { PolysealError } from "@polyseal/primitives";
 import { MAX_FOLDER_DEPTH, type VerifiedItem } from "@polyseal/protocol";
+import { sql } from "kysely";
 import type { Caller } from "../gate/callers.ts";
 import { Policies } from "../gate/policies.ts";
 import type { Db } from "../schema.ts";
@@ -13,22 +14,12 @@ export const NOWHERE = { parent: null, host_id: null, host_home: null };
 
 /** The levels of folders from this one down, itself included. */
 async function heightOf(trx: Db, id: string): Promise<number> {
-  const { height } = await trx
-    .withRecursive("below(id, level)", (db) =>
-      db
-        .selectNoFrom((eb) => [eb.cast<string>(eb.val(id), "text").as("id"), eb.lit<number>(1).as("level")])
-        .unionAll(
-          db
-            .selectFrom("items")
-            .innerJoin("below", "below.id", "items.parent")
-            .where("kind", "=", "folder")
-            .select((eb) => ["items.id", eb("level", "+", eb.lit(1)).as("level")]),
-        ),
-    )
-    .selectFrom("below")
-    .select((eb) => eb.fn.max<number>("level").as("height"))
-    .executeTakeFirstOrThrow();
-  return height;
+  const { rows } = await sql<{ height: number | null }>`
+    with recursive below (id, level) as (
+      select id, 1 from items where id = ${id}
+      union all select items.id, level + 1 from below join items on parent = below.id where kind = 'folder')
+    select max(level) as height from below`.execute(trx);
+  return rows[0]?.height ?? 1;
 }
 
 async function checkNesting(trx: Db, id: string, parent: Item): Promise<void> {
@@ -44,9 +35,9 @@ async function checkNesting(trx: Db, id: string, parent: Item): Promise<void> {
   }
 }
 
-async function mayContribute({ policies }: Storage, trx: Db, { holds }: Caller, folder: Item): Promise<boolean> {
-  const { policy, contributors } = folder;
-  if (!policy || !contributors) return false;
+async function mayContribute({ policies, now }: Storage, trx: Db, { holds }: Caller, folder: Item): Promise<boolean> {
+  const { policy, contributors, expires } = folder;
+  if (!policy || !contributors || (expires !== null && expires <= now())) return false;
   return (await policies.admits(policy, holds, trx)) && policies.admits(contributors, holds, trx);
 }
 

@@ -1,69 +1,10 @@
 import { PolysealError } from "@polyseal/primitives";
-import type { ListQuery, StorageInput, StorageOutput, StoredItem } from "@polyseal/protocol";
-import { sql } from "kysely";
+import type { StorageInput, StorageOutput, StoredItem } from "@polyseal/protocol";
 import { type Caller, ownerColumns } from "../gate/callers.ts";
 import type { Db, Tables } from "../schema.ts";
 import type { Storage } from "../storage.ts";
+import { withHeaders } from "./headers.ts";
 import { findItem, type Item, isOwner } from "./ownership.ts";
-
-const PAGE_ITEMS = 250;
-const PAGE_BYTES = 8 * 1024 * 1024;
-/** A change takes its time before it commits, so a cursor lags by more than a commit can last. */
-const CURSOR_LAG = 5000;
-
-/** The caller's own items, those added to their folders, and those whose policy their credentials satisfy. Newest first. */
-export async function listItems(storage: Storage, caller: Caller, query: ListQuery): Promise<StorageOutput<"list">> {
-  const { db, policies } = storage;
-  const { before = Number.MAX_SAFE_INTEGER, scope, parent, kind, since } = query;
-  const limit = Math.max(1, Math.min(query.limit ?? PAGE_ITEMS, PAGE_ITEMS));
-  const now = storage.now();
-  const admitting = JSON.stringify(await policies.admitting(caller.holds));
-  const newest = db
-    .selectFrom("items")
-    .innerJoin("versions", (join) => join.onRef("item", "=", "id").onRef("versions.version", "=", "items.version"));
-  const candidates = await newest
-    .select(["position", sql<number>`length(header)`.as("bytes")])
-    .where("position", "<", before)
-    .where((eb) => {
-      const [owned, live] = [eb.and(ownerColumns(caller)), eb("trashed", "is", null)];
-      const shared = eb.and([
-        eb.not(owned),
-        live,
-        eb.or([eb("expires", "is", null), eb("expires", ">", now)]),
-        eb.or([
-          eb.and({ host_id: caller.account.id, host_home: caller.account.home }),
-          sql<boolean>`policy in (select value from json_each(${admitting}))`,
-        ]),
-      ]);
-      const mine = eb.and([owned, live]);
-      const scopes = { mine, shared, trash: eb.and([owned, eb.not(live)]), all: eb.or([owned, shared]) };
-      return eb.and([
-        scope ? scopes[scope] : eb.or([mine, shared]),
-        ...(parent ? [parent === "none" ? eb("parent", "is", null) : eb("parent", "=", parent)] : []),
-        ...(kind ? [eb("kind", "=", kind)] : []),
-        ...(since === undefined ? [] : [eb("changed", ">=", since)]),
-      ]);
-    })
-    .orderBy("position", "desc")
-    .limit(limit + 1)
-    .execute();
-
-  let bytes = 0;
-  const positions = candidates
-    .slice(0, limit)
-    .filter((row) => {
-      bytes += row.bytes;
-      return bytes <= PAGE_BYTES;
-    })
-    .map(({ position }) => position);
-  const items = await newest
-    .select(["id", "kind", "header", "seal", "stored", "trashed", "expires"])
-    .where("position", "in", positions)
-    .orderBy("position", "desc")
-    .execute();
-  const next = positions.length < candidates.length ? (positions.at(-1) ?? null) : null;
-  return { items, next, cursor: Math.max(0, now - CURSOR_LAG) };
-}
 
 /**
  * An item that the caller may read. The newest policy gates every version. Someone who has the id but does not qualify
@@ -109,7 +50,9 @@ export async function readItem(
   { id, version }: StorageInput<"item">,
 ): Promise<StoredItem> {
   const item = await admittedItem(storage, caller, id);
-  const { header, seal, stored } = await readVersion(storage.db, item, version);
+  const [row] = await withHeaders(storage.db, [await readVersion(storage.db, item, version)]);
+  if (!row) throw new PolysealError("bad-header", "The file is damaged: storage has lost part of its header.");
+  const { header, seal, stored } = row;
   return { id, kind: item.kind, header, seal, stored, trashed: item.trashed, expires: item.expires };
 }
 

@@ -1,76 +1,76 @@
-import { MAX_IDS_PER_REQUEST, type StorageInput } from "@polyseal/protocol";
-import { sql } from "kysely";
+import type { StorageInput } from "@polyseal/protocol";
+import { type SelectQueryBuilder, sql } from "kysely";
+import { changeAccount, charge } from "../accounts/accounts.ts";
 import { type Caller, ownerColumns } from "../gate/callers.ts";
-import type { Db } from "../schema.ts";
+import type { Owned, Tables } from "../schema.ts";
 import type { Storage } from "../storage.ts";
-import { buryBlobs, removeDeadBlobs } from "../uploads/dead-blobs.ts";
-import { charge } from "../uploads/uploads.ts";
-import { checkOwned, type Item } from "./ownership.ts";
+import { buryBlobs, removeBuried } from "../uploads/dead-blobs.ts";
+import { changeOwn } from "./ownership.ts";
 
 const DAY = 24 * 3600_000;
+const BATCH = 1000;
 
+type Choice = SelectQueryBuilder<Tables, "items", { id: string }>;
 type Done = Promise<Record<string, never>>;
 
 /** It touches only the items named. What a folder holds is for the owner's device to say, from the signed records. */
-export async function moveToTrash({ db, now }: Storage, caller: Caller, { ids }: StorageInput<"trash">): Done {
-  await checkOwned(db, caller, ids);
-  const time = now();
-  await db
-    .updateTable("items")
-    .set({ trashed: time, changed: time })
-    .where("id", "in", ids)
-    .where("trashed", "is", null)
-    .execute();
-  return {};
+export function moveToTrash(storage: Storage, caller: Caller, { ids }: StorageInput<"trash">): Done {
+  return changeOwn(storage, caller, ids, { trashed: sql`coalesce(trashed, ${storage.now()})` });
 }
 
-export async function restoreFromTrash({ db, now }: Storage, caller: Caller, { ids }: StorageInput<"restore">): Done {
-  await checkOwned(db, caller, ids);
-  await db.updateTable("items").set({ trashed: null, changed: now() }).where("id", "in", ids).execute();
-  return {};
+export function restoreFromTrash(storage: Storage, caller: Caller, { ids }: StorageInput<"restore">): Done {
+  return changeOwn(storage, caller, ids, { trashed: null });
 }
 
-/** Deletes an item with every version, and frees its room. Its blobs go at the next `removeDeadBlobs`. */
-async function deleteItem(storage: Storage, trx: Db, item: Item): Promise<void> {
-  await trx.deleteFrom("downloads").where("item", "=", item.id).execute();
-  const versions = await trx
-    .deleteFrom("versions")
-    .where("item", "=", item.id)
-    .returning(["blob", sql<number>`size + length(header)`.as("bytes")])
-    .execute();
-  await trx.deleteFrom("items").where("id", "=", item.id).execute();
-  await charge(storage, trx, item, -versions.reduce((total, { bytes }) => total + bytes, 0));
-  await buryBlobs(
-    trx,
-    versions.map(({ blob }) => blob),
-  );
+/** Deletes for good, with every version, the items that `choose` finds among an account's. Gives how many. */
+export async function deleteItems(storage: Storage, owner: Owned, choose: (own: Choice) => Choice): Promise<number> {
+  const { count, buried } = await changeAccount(storage, owner, async (trx) => {
+    const own = trx
+      .selectFrom("items")
+      .select("id")
+      .where((eb) => eb.and(owner));
+    const chosen = (await choose(own).execute()).map(({ id }) => id);
+    const ids = storage.engine.each(chosen);
+    const versions = await trx
+      .deleteFrom("versions")
+      .where("item", "in", ids)
+      .returning(["blob_id", "size", "header_size"])
+      .execute();
+    await trx.deleteFrom("items").where("id", "in", ids).execute();
+    const blobs = await buryBlobs(
+      trx,
+      versions.map(({ blob_id }) => blob_id),
+    );
+    await charge(
+      storage,
+      trx,
+      owner,
+      -versions.reduce((total, { size, header_size }) => total + size + header_size, 0),
+    );
+    return { count: chosen.length, buried: blobs };
+  });
+  await removeBuried(storage, buried);
+  return count;
 }
 
 /** Deletes those of the items that are in the caller's trash. The rest may be gone already, by an earlier try. */
 export async function purge(storage: Storage, caller: Caller, { ids }: StorageInput<"purge">): Done {
-  await storage.db.transaction().execute(async (trx) => {
-    const items = await trx
-      .selectFrom("items")
-      .selectAll()
-      .where("id", "in", ids)
-      .where("trashed", "is not", null)
-      .where((eb) => eb.and(ownerColumns(caller)))
-      .execute();
-    for (const item of items) await deleteItem(storage, trx, item);
-  });
-  await removeDeadBlobs(storage);
+  await deleteItems(storage, ownerColumns(caller), (own) =>
+    own.where("id", "in", ids).where("trashed", "is not", null),
+  );
   return {};
 }
 
 export async function emptyOldTrash(storage: Storage): Promise<void> {
   const before = storage.now() - storage.limits.trashDays * DAY;
-  for (let isFull = true; isFull; ) {
-    isFull = await storage.db.transaction().execute(async (trx) => {
-      const due = trx.selectFrom("items").selectAll().where("trashed", "<", before);
-      const items = await due.limit(MAX_IDS_PER_REQUEST).execute();
-      for (const item of items) await deleteItem(storage, trx, item);
-      return items.length === MAX_IDS_PER_REQUEST;
-    });
+  const owners = storage.db
+    .selectFrom("items")
+    .select(["owner_id", "owner_home"])
+    .distinct()
+    .where("trashed", "<", before);
+  for (const owner of await owners.execute()) {
+    // Chosen again under the account's lock, so that what has just been restored stays.
+    while ((await deleteItems(storage, owner, (own) => own.where("trashed", "<", before).limit(BATCH))) === BATCH)
+      storage.closing.throwIfAborted();
   }
-  await removeDeadBlobs(storage);
 }

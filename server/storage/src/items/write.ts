@@ -1,24 +1,36 @@
-import { equalBytes, PolysealError } from "@polyseal/primitives";
+import { equalBytes, hasCode, PolysealError } from "@polyseal/primitives";
 import { type ItemRecord, type StorageInput, sameAccount, type VerifiedItem, verifyItem } from "@polyseal/protocol";
+import { changeAccount, charge } from "../accounts/accounts.ts";
 import { type Caller, ownerColumns } from "../gate/callers.ts";
 import type { Guest } from "../requests/requests.ts";
 import type { Db } from "../schema.ts";
 import type { Storage } from "../storage.ts";
-import { charge, claimUpload, finishedUpload, payerOf, type Uploader } from "../uploads/uploads.ts";
+import { claimUpload, finishedUpload, payerOf, type Uploader } from "../uploads/uploads.ts";
 import { checkCurrent, verifyOwn } from "./admit.ts";
+import { saveHeader, withHeaders } from "./headers.ts";
 import { findItem, type Item } from "./ownership.ts";
 import { NOWHERE, type Placement, placementOf } from "./placement.ts";
 import { readVersion } from "./read.ts";
 
 /** Whether this very header is stored, as it is when a client repeats a request whose answer was lost. */
-export async function isStored(db: Db, { id, header }: VerifiedItem): Promise<boolean> {
-  const row = await db
+async function isStored(db: Db, { id, header }: VerifiedItem): Promise<boolean> {
+  const rows = await db
     .selectFrom("versions")
-    .select("header")
+    .selectAll()
     .where("item", "=", id)
     .where("version", "=", header.version)
-    .executeTakeFirst();
-  return row !== undefined && equalBytes(row.header, header.bytes);
+    .execute();
+  return (await withHeaders(db, rows)).some((row) => equalBytes(row.header, header.bytes));
+}
+
+/** Stores a header by `work`, unless it is there. A repeat that races the first try fails in `work`, and is no error. */
+export async function unlessStored(db: Db, item: VerifiedItem, work: () => Promise<void>): Promise<{ id: string }> {
+  try {
+    if (!(await isStored(db, item))) await work();
+  } catch (error) {
+    if (!hasCode(error, "not-found", "conflict") || !(await isStored(db, item))) throw error;
+  }
+  return { id: item.id };
 }
 
 interface Arrival extends ItemRecord, Partial<Pick<StorageInput<"commit">, "upload" | "follows" | "expires">> {
@@ -41,36 +53,34 @@ async function checkIsNext(trx: Db, { item, kind, follows }: Arrival, last: Item
 }
 
 /** Stores a new file or folder, or a file's next version. A file's blob is on the disk before its row commits. */
-async function store(storage: Storage, uploader: Uploader, arrival: Arrival): Promise<{ id: string }> {
+async function store(storage: Storage, uploader: Uploader, arrival: Arrival): Promise<void> {
   const { item, upload, expires } = arrival;
   const { id, kind, header, seal } = item;
-  if (await isStored(storage.db, item)) return { id };
   await checkCurrent(storage, header.access);
   const size = upload && seal ? await finishedUpload(storage, uploader, upload, seal) : 0;
 
-  await storage.db.transaction().execute(async (trx) => {
-    if (await isStored(trx, item)) return;
+  await changeAccount(storage, ownerColumns(uploader), async (trx) => {
     const last = await findItem(trx, id);
     await checkIsNext(trx, arrival, last);
     if (upload) await claimUpload(trx, upload);
-    await charge(storage, trx, payerOf(uploader), header.bytes.length);
 
     const { version, revision } = header;
-    const stored = storage.now();
     const placement = await arrival.place(trx, last);
-    const newest = { ...placement, version, changed: stored, expires: expires ?? last?.expires ?? null };
-    await trx
-      .insertInto("items")
-      .values({ id, kind, ...ownerColumns(uploader), ...newest })
-      .onConflict((conflict) => conflict.column("id").doUpdateSet(newest))
-      .execute();
+    const changed = await storage.engine.changeNumber(trx);
+    const newest = { ...placement, version, changed, expires: expires ?? last?.expires ?? null };
+    if (last) await trx.updateTable("items").set(newest).where("id", "=", id).execute();
+    else
+      await trx
+        .insertInto("items")
+        .values({ id, kind, ...ownerColumns(uploader), ...newest })
+        .execute();
+    const row = { item: id, version, revision, blob_id: upload, size, stored: storage.now(), seal: arrival.seal };
     await trx
       .insertInto("versions")
-      .values({ item: id, version, revision, blob: upload, size, stored, seal: arrival.seal, header: arrival.header })
+      .values({ ...row, ...(await saveHeader(trx, header)) })
       .execute();
+    await charge(storage, trx, payerOf(uploader), header.bytes.length);
   });
-  if (upload) await storage.blobs.forgetUpload(upload);
-  return { id };
 }
 
 async function storeOwn(
@@ -79,11 +89,8 @@ async function storeOwn(
   record: Omit<Arrival, "item" | "place">,
 ): Promise<{ id: string }> {
   const item = await verifyOwn(storage, caller, record);
-  return store(storage, caller, {
-    ...record,
-    item,
-    place: (trx, last) => placementOf(storage, trx, caller, item, last),
-  });
+  const place: Arrival["place"] = (trx, last) => placementOf(storage, trx, caller, item, last);
+  return unlessStored(storage.db, item, () => store(storage, caller, { ...record, item, place }));
 }
 
 export function commitFile(storage: Storage, caller: Caller, input: StorageInput<"commit">): Promise<{ id: string }> {
@@ -108,9 +115,6 @@ export async function deliverFile(
   const item = await verifyItem(record, storage.authorities.descriptors);
   if (item.header.sender.certificate || !sameAccount(item.header.owner, guest.account))
     throw new PolysealError("forged-sender", "The header was not made for this file request.");
-  return store(storage, guest, {
-    ...record,
-    item,
-    place: async () => ({ ...NOWHERE, policy: null, contributors: null }),
-  });
+  const place: Arrival["place"] = async () => ({ ...NOWHERE, policy: null, contributors: null });
+  return unlessStored(storage.db, item, () => store(storage, guest, { ...record, item, place }));
 }

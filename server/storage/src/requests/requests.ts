@@ -1,4 +1,4 @@
-import { formatSize, PolysealError } from "@polyseal/primitives";
+import { PolysealError } from "@polyseal/primitives";
 import {
   type Account,
   MAX_OPEN_REQUESTS,
@@ -6,9 +6,11 @@ import {
   type StorageInput,
   type StorageOutput,
 } from "@polyseal/protocol";
+import { changeAccount, charge, requestClosed } from "../accounts/accounts.ts";
 import { type Caller, ownerColumns } from "../gate/callers.ts";
-import type { Db } from "../schema.ts";
+import type { Owned } from "../schema.ts";
 import type { Storage } from "../storage.ts";
+import { buryBlobs, removeBuried } from "../uploads/dead-blobs.ts";
 
 const DAY = 24 * 3600_000;
 const MAX_DAYS = 366;
@@ -25,30 +27,13 @@ export interface Guest {
 export async function guestOf({ db, authorities, now }: Storage, token: string): Promise<Guest> {
   const row = await db.selectFrom("requests").selectAll().where("id", "=", requestIdOf(token)).executeTakeFirst();
   const home = row && authorities.descriptors.get(row.owner_home);
-  if (!home || row.expires <= now() || home.removedDevices.includes(row.device))
-    throw new PolysealError("request-closed", "This file request has ended. Ask whoever sent it for a new link.");
+  if (!home || row.expires <= now() || home.removedDevices.includes(row.device)) throw requestClosed();
   const { id, owner_id, owner_home, expires, quota, used } = row;
   return { account: { id: owner_id, home: owner_home }, request: id, expires, room: quota - used };
 }
 
 export function describeRequest({ account, expires, room }: Guest): StorageOutput<"previewRequest"> {
   return { owner: account, expires, room };
-}
-
-/** Call inside a transaction. Fails with `quota-exceeded`. */
-export async function chargeRequest(trx: Db, id: string, bytes: number): Promise<void> {
-  const row = await trx
-    .updateTable("requests")
-    .set((eb) => ({ used: eb("used", "+", bytes) }))
-    .where("id", "=", id)
-    .returning(["used", "quota"])
-    .executeTakeFirst();
-  if (row && bytes > 0 && row.used > row.quota) {
-    throw new PolysealError(
-      "quota-exceeded",
-      `This file request takes ${formatSize(row.quota)} in all, and has ${formatSize(row.quota - row.used + bytes)} left.`,
-    );
-  }
 }
 
 export async function listRequests({ db, now }: Storage, caller: Caller): Promise<StorageOutput<"requests">> {
@@ -71,29 +56,65 @@ export async function openRequest(
   if (terms.expires <= created) throw new PolysealError("bad-input", "A file request must end in the future.");
   if (terms.expires > created + MAX_DAYS * DAY)
     throw new PolysealError("limit-exceeded", `A file request can last ${MAX_DAYS} days at most.`);
-  const { requests } = await listRequests(storage, caller);
-  if (requests.filter(({ id }) => id !== terms.id).length >= MAX_OPEN_REQUESTS)
-    throw new PolysealError("limit-exceeded", `You have reached the limit of ${MAX_OPEN_REQUESTS} open file requests.`);
-  await storage.db
-    .insertInto("requests")
-    .values({ ...terms, ...ownerColumns(caller), device: caller.device, created, used: 0 })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  const owner = ownerColumns(caller);
+  await changeAccount(storage, owner, async (trx) => {
+    const own = await trx
+      .selectFrom("requests")
+      .select(["id", "expires"])
+      .where((eb) => eb.and(owner))
+      .execute();
+    if (own.some(({ id }) => id === terms.id)) return;
+    if (own.filter(({ expires }) => expires > created).length >= MAX_OPEN_REQUESTS)
+      throw new PolysealError(
+        "limit-exceeded",
+        `You have reached the limit of ${MAX_OPEN_REQUESTS} open file requests.`,
+      );
+    const added = await trx
+      .insertInto("requests")
+      .values({ ...terms, ...owner, device: caller.device, created, used: 0 })
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("id")
+      .executeTakeFirst();
+    if (!added) throw new PolysealError("conflict", "Someone else has a file request with this link.");
+  });
   return {};
+}
+
+/** Its unfinished uploads go with it: nobody can deliver them now, and they hold the owner's room. */
+export async function endRequest(storage: Storage, owner: Owned, id: string): Promise<void> {
+  const buried = await changeAccount(storage, owner, async (trx) => {
+    await trx
+      .deleteFrom("requests")
+      .where((eb) => eb.and({ id, ...owner }))
+      .execute();
+    const uploads = await trx
+      .deleteFrom("uploads")
+      .where((eb) => eb.and({ request: id, ...owner }))
+      .returning(["id", "size"])
+      .execute();
+    const blobs = await buryBlobs(
+      trx,
+      uploads.map((upload) => upload.id),
+    );
+    await charge(storage, trx, owner, -uploads.reduce((total, { size }) => total + size, 0));
+    return blobs;
+  });
+  await removeBuried(storage, buried);
 }
 
 export async function closeRequest(
-  { db }: Storage,
+  storage: Storage,
   caller: Caller,
   { id }: StorageInput<"closeRequest">,
 ): Promise<Record<string, never>> {
-  await db
-    .deleteFrom("requests")
-    .where((eb) => eb.and({ id, ...ownerColumns(caller) }))
-    .execute();
+  await endRequest(storage, ownerColumns(caller), id);
   return {};
 }
 
-export async function dropOldRequests({ db, now }: Storage): Promise<void> {
-  await db.deleteFrom("requests").where("expires", "<=", now()).execute();
+export async function dropOldRequests(storage: Storage): Promise<void> {
+  const old = storage.db
+    .selectFrom("requests")
+    .select(["id", "owner_id", "owner_home"])
+    .where("expires", "<=", storage.now());
+  for (const { id, ...owner } of await old.execute()) await endRequest(storage, owner, id);
 }

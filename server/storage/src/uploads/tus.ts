@@ -1,67 +1,72 @@
-import type { IncomingMessage } from "node:http";
-import { PolysealError, present } from "@polyseal/primitives";
-import { UPLOADS_PATH } from "@polyseal/protocol";
-import { errorResponse } from "@polyseal/server-common";
-import { Server } from "@tus/server";
+// tus 1.0, with creation, creation-with-upload and termination. The tus server library keeps an upload's offset beside
+// its bytes and needs a lock across instances. Here the offset is a row, which moves only after the bytes are synced.
+
+import { conform, PolysealError } from "@polyseal/primitives";
+import { idSchema, UPLOADS_PATH } from "@polyseal/protocol";
 import express, { type Request, type Router } from "express";
 import type { Storage } from "../storage.ts";
-import { discardUpload, ownUpload, reserveUpload, type Uploader } from "./uploads.ts";
+import { checkBody, receive } from "./receive.ts";
+import { discardUpload, ownUpload, reserveUpload, type Upload, type Uploader } from "./uploads.ts";
 
-/** Resumable uploads. Each request is authorised here, and tus is then told which upload it concerns. */
-export function tusRoutes(storage: Storage, uploaderOf: (request: Request) => Promise<Uploader>): Router {
-  // Left to itself, tus reads an id from the end of the whole URL, query and all, which need not be the one authorised.
-  const authorised = new WeakMap<object, string>();
-  const idOf = (request: { runtime?: { node?: { req: object } } }): string =>
-    present(authorised.get(present(request.runtime?.node).req));
+const VERSION = "1.0.0";
+const BYTES = "application/offset+octet-stream";
 
-  const tus = new Server({
-    path: UPLOADS_PATH,
-    datastore: storage.blobs.tusStore,
-    relativeLocation: true,
-    allowedOrigins: (origin) => storage.authorities.allowsOrigin(origin),
-    namingFunction: idOf,
-    getFileIdFromRequest: idOf,
-    // Metadata would be stored as it came, and a careless client would put the file's name there.
-    onUploadCreate: async () => ({ metadata: {} }),
-    onResponseError: (_request, error) => {
-      if ("status_code" in error) return { status_code: error.status_code, body: tusErrorBody(error) };
-      const { status, body } = errorResponse(error, storage.log);
-      return { status_code: status, body };
-    },
-  });
-  const pass = (id: string, request: IncomingMessage, response: express.Response): Promise<void> => {
-    authorised.set(request, id);
-    return tus.handle(request, response);
-  };
-  const ownId = async (request: Request): Promise<string> =>
-    (await ownUpload(storage, await uploaderOf(request), String(request.params.id))).id;
-
-  const router = express.Router();
-  router.post(UPLOADS_PATH, async (request, response) => {
-    const uploader = await uploaderOf(request);
-    const length = request.get("Upload-Length") ?? "";
-    if (!/^\d{1,15}$/.test(length)) throw new PolysealError("bad-input", "An upload must state its Upload-Length.");
-    const id = await reserveUpload(storage, uploader, Number(length));
-    await pass(id, request, response);
-    if (response.statusCode !== 201) await discardUpload(storage, id);
-  });
-  router.head(`${UPLOADS_PATH}/:id`, async (request, response) => pass(await ownId(request), request, response));
-  router.patch(`${UPLOADS_PATH}/:id`, async (request, response) => pass(await ownId(request), request, response));
-  router.delete(`${UPLOADS_PATH}/:id`, async (request, response) => {
-    await discardUpload(storage, await ownId(request));
-    response.status(204).set("Tus-Resumable", "1.0.0").end();
-  });
-  return router;
+function countIn(request: Request, header: string): number {
+  const text = request.get(header) ?? "";
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new PolysealError("bad-input", `An upload must state its ${header}.`);
 }
 
-function tusErrorBody({ status_code: status, body }: { status_code: number; body: string }): string {
-  const code =
-    status === 409
-      ? "conflict"
-      : status === 404 || status === 410
-        ? "not-found"
-        : status >= 500
-          ? "internal"
-          : "bad-input";
-  return JSON.stringify({ code, message: `The upload failed: ${body.trim()}.` });
+const lengthOf = (request: Request): number =>
+  request.get("Content-Length") || request.get("Transfer-Encoding") ? countIn(request, "Content-Length") : 0;
+
+/** Resumable uploads. Metadata is never stored: a careless client would put the file's name there. */
+export function tusRoutes(storage: Storage, uploaderOf: (request: Request) => Promise<Uploader>): Router {
+  const own = async (request: Request): Promise<Upload> =>
+    ownUpload(storage, await uploaderOf(request), conform(request.params.id, idSchema, "not-found", "The upload's id"));
+
+  const router = express.Router();
+  router.use(UPLOADS_PATH, (request, response, next) => {
+    response.set({ "Tus-Resumable": VERSION, "Cache-Control": "no-store" });
+    if (request.method === "GET" || request.get("Tus-Resumable") === VERSION) return next();
+    const message = `An upload must say Tus-Resumable: ${VERSION}.`;
+    response.status(412).set("Tus-Version", VERSION).json({ code: "bad-input", message });
+  });
+  router.post(UPLOADS_PATH, async (request, response) => {
+    const uploader = await uploaderOf(request);
+    const size = countIn(request, "Upload-Length");
+    const length = request.get("Content-Type") === BYTES ? lengthOf(request) : 0;
+    checkBody(length, size);
+    const attempt = request.get("Idempotency-Key")?.slice(0, 100) || null;
+    const upload = await reserveUpload(storage, uploader, size, attempt);
+    if (length > 0) {
+      await receive(storage, upload.id, 0, length, request).catch(async (error: unknown) => {
+        // The client never learns this upload's address.
+        await discardUpload(storage, upload).catch(() => undefined);
+        throw error;
+      });
+    }
+    response
+      .status(201)
+      .set({ Location: `${UPLOADS_PATH}/${upload.id}`, "Upload-Offset": String(length) })
+      .end();
+  });
+  router.head(`${UPLOADS_PATH}/:id`, async (request, response) => {
+    const { received, size } = await own(request);
+    response.set({ "Upload-Offset": String(received), "Upload-Length": String(size) }).end();
+  });
+  router.patch(`${UPLOADS_PATH}/:id`, async (request, response) => {
+    const { id } = await own(request);
+    if (request.get("Content-Type") !== BYTES)
+      return void response
+        .status(415)
+        .json({ code: "bad-input", message: `An upload's Content-Type must be ${BYTES}.` });
+    const received = await receive(storage, id, countIn(request, "Upload-Offset"), lengthOf(request), request);
+    response.status(204).set("Upload-Offset", String(received)).end();
+  });
+  router.delete(`${UPLOADS_PATH}/:id`, async (request, response) => {
+    await discardUpload(storage, await own(request));
+    response.status(204).end();
+  });
+  return router;
 }

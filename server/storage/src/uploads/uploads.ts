@@ -1,14 +1,18 @@
-import { equalBytes, formatSize, PolysealError, randomBytes, toHex } from "@polyseal/primitives";
+import { createHash } from "node:crypto";
+import { equalBytes, formatSize, hasCode, PolysealError, randomBytes, toHex } from "@polyseal/primitives";
 import { type Account, layoutOf, type Seal } from "@polyseal/protocol";
+import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
+import { changeAccount, charge, ownerOf, type Payer } from "../accounts/accounts.ts";
 import { ownerColumns } from "../gate/callers.ts";
-import { chargeRequest } from "../requests/requests.ts";
 import type { Db, Tables } from "../schema.ts";
 import type { Storage } from "../storage.ts";
+import { buryBlobs, removeBuried } from "./dead-blobs.ts";
 
-const UPLOAD_LIFETIME = 7 * 24 * 3600_000;
+export const UPLOAD_LIFETIME = 7 * 24 * 3600_000;
+/** For an account's own devices, and for each of its file requests. Empty uploads cost rows, which no quota counts. */
+export const MAX_UPLOADS_IN_PROGRESS = 1000;
 
-type Upload = Tables["uploads"];
-type Payer = Pick<Upload, "owner_id" | "owner_home"> & Partial<Pick<Upload, "request">>;
+export type Upload = Tables["uploads"];
 
 /** An account's own device, or someone who holds a link to one of its file requests. */
 export interface Uploader {
@@ -21,35 +25,27 @@ export const payerOf = (uploader: Uploader): Required<Payer> => ({
   request: uploader.request ?? null,
 });
 
-/** Adds to what an account uses, or takes from it. Call inside a transaction. Fails with `quota-exceeded`. */
-export async function charge(
-  { limits }: Storage,
-  trx: Db,
-  { owner_id, owner_home, request }: Payer,
-  bytes: number,
-  { mayPass = false } = {},
-): Promise<void> {
-  if (request) await chargeRequest(trx, request, bytes);
-  const { used } = await trx
-    .insertInto("accounts")
-    .values({ owner_id, owner_home, used: bytes })
-    .onConflict((conflict) =>
-      conflict.columns(["owner_id", "owner_home"]).doUpdateSet((eb) => ({ used: eb("accounts.used", "+", bytes) })),
-    )
-    .returning("used")
-    .executeTakeFirstOrThrow();
-  if (bytes > 0 && !mayPass && used > limits.quota) {
-    throw new PolysealError(
-      "quota-exceeded",
-      request
-        ? "The person who asked for these files has no room left for them."
-        : `This would pass your storage limit of ${formatSize(limits.quota)}, of which ${formatSize(used - bytes)} is in use.`,
-    );
-  }
+const madeBy =
+  (payer: Payer) =>
+  (eb: ExpressionBuilder<Tables, "uploads">): Expression<SqlBool> =>
+    eb.and([eb.and(ownerOf(payer)), payer.request ? eb("request", "=", payer.request) : eb("request", "is", null)]);
+
+export const noSuchUpload = (): PolysealError => new PolysealError("not-found", "You have no such upload in progress.");
+
+/** Whoever deletes the row owns the blob, so of a commit, a cancel and clean-up that race, only one can win. */
+export async function claimUpload(trx: Db, id: string): Promise<Upload> {
+  const upload = await trx.deleteFrom("uploads").where("id", "=", id).returningAll().executeTakeFirst();
+  if (!upload) throw noSuchUpload();
+  return upload;
 }
 
-/** Sets room aside for a blob, and gives its id. */
-export async function reserveUpload(storage: Storage, uploader: Uploader, size: number): Promise<string> {
+/** Sets room aside for a blob. A second try with the same `attempt` takes the place of the first, whose answer was lost. */
+export async function reserveUpload(
+  storage: Storage,
+  uploader: Uploader,
+  size: number,
+  attempt: string | null,
+): Promise<Upload> {
   const { maxFileSize } = storage.limits;
   if (size > layoutOf(maxFileSize).blobSize) {
     throw new PolysealError(
@@ -57,63 +53,79 @@ export async function reserveUpload(storage: Storage, uploader: Uploader, size: 
       `The file is larger than this storage's limit of ${formatSize(maxFileSize)}.`,
     );
   }
-  const upload = { id: toHex(randomBytes(20)), ...payerOf(uploader), size, created: storage.now() };
-  await storage.db.transaction().execute(async (trx) => {
-    await charge(storage, trx, upload, size);
+  await storage.blobs.checkRoom(size);
+  const payer = payerOf(uploader);
+  const upload = {
+    id: toHex(randomBytes(20)),
+    ...payer,
+    size,
+    received: 0,
+    writes: 0,
+    created: storage.now(),
+    attempt,
+  };
+  const buried = await changeAccount(storage, payer, async (trx) => {
+    const open = await trx.selectFrom("uploads").select(["id", "attempt"]).where(madeBy(payer)).execute();
+    const earlier = open.find((other) => attempt !== null && other.attempt === attempt);
+    if (!earlier && open.length >= MAX_UPLOADS_IN_PROGRESS) {
+      throw new PolysealError(
+        "limit-exceeded",
+        `There are ${MAX_UPLOADS_IN_PROGRESS} unfinished uploads already, which is the limit. Each is dropped after a week.`,
+      );
+    }
+    const freed = earlier ? (await claimUpload(trx, earlier.id)).size : 0;
     await trx.insertInto("uploads").values(upload).execute();
+    const ids = await buryBlobs(trx, [earlier?.id ?? null]);
+    await charge(storage, trx, payer, size - freed);
+    return ids;
   });
-  return upload.id;
-}
-
-function noSuchUpload(): PolysealError {
-  return new PolysealError("not-found", "You have no such upload in progress.");
-}
-
-export async function ownUpload({ db }: Storage, uploader: Uploader, id: string): Promise<Upload> {
-  const upload = await db
-    .selectFrom("uploads")
-    .selectAll()
-    .where((eb) => eb.and({ id, ...ownerColumns(uploader) }))
-    .executeTakeFirst();
-  if (!upload || upload.request !== (uploader.request ?? null)) throw noSuchUpload();
+  await removeBuried(storage, buried);
   return upload;
 }
 
-/** Checks that the upload is whole and is the blob that the seal describes, and syncs it. Gives its size. */
-export async function finishedUpload(storage: Storage, uploader: Uploader, id: string, seal: Seal): Promise<number> {
-  const { size } = await ownUpload(storage, uploader, id);
-  const { blobSize, hashesAt } = layoutOf(seal.length);
-  if (size !== blobSize || (await storage.blobs.received(id)) !== blobSize) {
-    throw new PolysealError("bad-length", "The upload is not finished, or is not the size that its seal states.");
-  }
-  if (!equalBytes(await storage.blobs.digestFrom(id, hashesAt), seal.hashes)) {
-    throw new PolysealError("bad-chunk", "The upload is not the one that its seal describes.");
-  }
-  await storage.blobs.syncDirectory();
-  return size;
-}
-
-/** Whoever deletes the row owns the blob, so a commit and a cancel that race cannot both win. */
-export async function claimUpload(trx: Db, id: string): Promise<Upload> {
-  const upload = await trx.deleteFrom("uploads").where("id", "=", id).returningAll().executeTakeFirst();
+export async function ownUpload({ db }: Storage, uploader: Uploader, id: string): Promise<Upload> {
+  const own = db
+    .selectFrom("uploads")
+    .selectAll()
+    .where(madeBy(payerOf(uploader)));
+  const upload = await own.where("id", "=", id).executeTakeFirst();
   if (!upload) throw noSuchUpload();
   return upload;
 }
 
-export async function discardUpload(storage: Storage, id: string): Promise<void> {
-  await storage.db.transaction().execute(async (trx) => {
-    const upload = await claimUpload(trx, id);
-    await charge(storage, trx, upload, -upload.size);
-  });
-  await storage.blobs.remove(id);
+/** Checks that the upload is whole, and so synced, and is the blob that the seal describes. Gives its size. */
+export async function finishedUpload(storage: Storage, uploader: Uploader, id: string, seal: Seal): Promise<number> {
+  const { size, received } = await ownUpload(storage, uploader, id);
+  const { blobSize, hashesAt } = layoutOf(seal.length);
+  if (size !== blobSize || received !== blobSize)
+    throw new PolysealError("bad-length", "The upload is not finished, or is not the size that its seal states.");
+  const hash = createHash("sha256");
+  for await (const bytes of storage.blobs.read(id, hashesAt, blobSize)) hash.update(bytes);
+  if (!equalBytes(hash.digest(), seal.hashes))
+    throw new PolysealError("bad-chunk", "The upload is not the one that its seal describes.");
+  return size;
+}
+
+/** Frees an upload's room. It does nothing if the upload has been committed or discarded meanwhile. */
+export async function discardUpload(storage: Storage, upload: Upload): Promise<void> {
+  try {
+    await changeAccount(storage, upload, async (trx) => {
+      await claimUpload(trx, upload.id);
+      await buryBlobs(trx, [upload.id]);
+      await charge(storage, trx, upload, -upload.size);
+    });
+  } catch (error) {
+    if (hasCode(error, "not-found")) return;
+    throw error;
+  }
+  await removeBuried(storage, [upload.id]);
 }
 
 /** Frees the room of uploads that were started a week ago and never committed. */
 export async function discardAbandoned(storage: Storage): Promise<void> {
-  const old = await storage.db
+  const old = storage.db
     .selectFrom("uploads")
-    .select("id")
-    .where("created", "<", storage.now() - UPLOAD_LIFETIME)
-    .execute();
-  for (const { id } of old) await discardUpload(storage, id);
+    .selectAll()
+    .where("created", "<", storage.now() - UPLOAD_LIFETIME);
+  for (const upload of await old.execute()) await discardUpload(storage, upload);
 }

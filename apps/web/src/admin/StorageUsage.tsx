@@ -1,0 +1,73 @@
+import { formatSize } from "@polyseal/client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { HardDrive } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useSession } from "../app/session.ts";
+import { SearchBox } from "../ui/SearchBox.tsx";
+import { Empty, Failed, Loading } from "../ui/states.tsx";
+import { LeaversFiles } from "./LeaversFiles.tsx";
+import { useAdmin } from "./use-admin.ts";
+
+export function StorageUsage(): ReactNode {
+  const { vault } = useSession();
+  const { organisation } = useAdmin();
+  const [query, setQuery] = useState({ search: "", offset: 0 });
+  const [leaver, setLeaver] = useState<string>();
+  const { data, error, refetch } = useQuery({
+    queryKey: ["admin", organisation, "storage", query],
+    queryFn: () => vault.storageUsage({ organisation, ...query }),
+    placeholderData: keepPreviousData,
+  });
+  if (error) return <Failed title="Storage could not be asked" error={error} retry={refetch} />;
+  if (!data) return <Loading>Asking storage…</Loading>;
+  const { used, quota, accountQuota, accounts, total } = data;
+  const next = query.offset + accounts.length;
+  return (
+    <>
+      <div className="page-head">
+        <SearchBox label="Find a person" value={query.search} onChange={(search) => setQuery({ search, offset: 0 })} />
+      </div>
+      <p className="aside">
+        Your people use {formatSize(used)}
+        {quota !== null && ` of ${formatSize(quota)}`}. Each may have {formatSize(accountQuota)}. Once someone is
+        suspended, you can list and delete their files.
+      </p>
+      {accounts.length === 0 && (
+        <Empty icon={HardDrive} title={query.search ? "Nobody matches" : "Nothing is stored yet"}>
+          This lists the people whose home is {organisation}, and who have something in storage.
+        </Empty>
+      )}
+      <ul className="records" aria-label="Accounts">
+        {accounts.map((account) => (
+          <li key={account.id}>
+            <strong className="grow wide">{account.id}</strong>
+            <span className={account.used > 0.9 * accountQuota ? "chip warning" : "quiet"}>
+              {formatSize(account.used)}
+            </span>
+            <button
+              type="button"
+              className="button small"
+              aria-label={`Files of ${account.id}`}
+              onClick={() => setLeaver(account.id)}
+            >
+              Files…
+            </button>
+          </li>
+        ))}
+      </ul>
+      <div className="row">
+        {query.offset > 0 && (
+          <button type="button" className="button small" onClick={() => setQuery({ ...query, offset: 0 })}>
+            Largest
+          </button>
+        )}
+        {next < total && (
+          <button type="button" className="button small" onClick={() => setQuery({ ...query, offset: next })}>
+            Smaller
+          </button>
+        )}
+      </div>
+      {leaver && <LeaversFiles person={leaver} onClose={() => setLeaver(undefined)} />}
+    </>
+  );
+}

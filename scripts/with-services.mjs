@@ -1,0 +1,8 @@
+// Runs a command, such as one test file, with PostgreSQL and S3 started for it.
+
+import { awsEnvironment, startServices } from "./services.mjs";
+import { run } from "./steps.mjs";
+
+const [command = "", ...args] = process.argv.slice(2);
+Object.assign(process.env, await startServices());
+run(command, args, { env: { ...process.env, ...awsEnvironment() } });

@@ -1,0 +1,121 @@
+import { createReadStream, mkdirSync } from "node:fs";
+import { type FileHandle, open, opendir, readFile, rename, rm, stat, statfs, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { PolysealError } from "@polyseal/primitives";
+import type { Db } from "../schema.ts";
+import { type Arriving, type Blobs, blobLost, type Found } from "./blobs.ts";
+
+/** Left free, or a twentieth of a small disk, so that people can still sign in, download and delete. */
+const RESERVE = 256 * 2 ** 20;
+const READ_SIZE = 256 * 1024;
+const SCAN_BATCH = 1000;
+
+async function sync(path: string, flags: string): Promise<void> {
+  const handle = await open(path, flags);
+  await handle.sync().finally(() => handle.close());
+}
+
+const syncDirectory = async (path: string): Promise<void> =>
+  process.platform === "win32" ? undefined : sync(path, "r");
+
+function ifMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== "ENOENT") throw error;
+  return undefined;
+}
+
+async function writeAt(file: FileHandle, { offset, body }: Arriving): Promise<void> {
+  let at = offset;
+  for await (const bytes of body) {
+    // A disk that is filling up takes part of a write, and says why only at the next.
+    for (let done = 0; done < bytes.length; )
+      done += (await file.write(bytes, done, bytes.length - done, at + done)).bytesWritten;
+    at += bytes.length;
+  }
+}
+
+/** Each blob is one file in `blobs/`, uploaded in place. */
+export class FolderBlobs implements Blobs {
+  readonly place: string;
+  readonly #db: Db;
+  readonly #dir: string;
+
+  constructor(db: Db, dir: string) {
+    this.#db = db;
+    this.#dir = dir;
+    this.place = join(dir, "blobs");
+    mkdirSync(this.place, { recursive: true });
+  }
+
+  async checkRoom(bytes: number): Promise<void> {
+    const { bavail, blocks, bsize } = await statfs(this.place);
+    if (blocks > 0 && bavail * bsize - bytes < Math.min(RESERVE, (blocks * bsize) / 20))
+      throw new PolysealError("quota-exceeded", "The server's disk is full.");
+  }
+
+  async write(id: string, arriving: Arriving, record: (db: Db) => Promise<void>): Promise<void> {
+    const { offset } = arriving;
+    if (offset > 0 && (await this.size(id)) < offset) throw blobLost();
+    const file = await open(join(this.place, id), offset === 0 ? "w" : "r+");
+    try {
+      // After a power cut, the file may end in bytes that never reached the disk.
+      if (offset > 0) await file.truncate(offset);
+      await writeAt(file, arriving);
+      await Promise.all([file.sync(), offset === 0 && syncDirectory(this.place)]);
+    } catch (error) {
+      await file.truncate(offset).catch(() => undefined);
+      throw error;
+    } finally {
+      await file.close();
+    }
+    await record(this.#db);
+  }
+
+  async size(id: string): Promise<number> {
+    return (await stat(join(this.place, id)).catch(ifMissing))?.size ?? 0;
+  }
+
+  async *read(id: string, start: number, end: number): AsyncGenerator<Uint8Array> {
+    let left = end - start;
+    try {
+      for await (const bytes of createReadStream(join(this.place, id), {
+        start,
+        end: end - 1,
+        highWaterMark: READ_SIZE,
+      })) {
+        left -= bytes.length;
+        yield bytes;
+      }
+    } catch (error) {
+      ifMissing(error as NodeJS.ErrnoException);
+    }
+    if (left > 0) throw blobLost();
+  }
+
+  remove(id: string): Promise<void> {
+    return rm(join(this.place, id), { force: true });
+  }
+
+  async *scan(): AsyncGenerator<Found[]> {
+    const batch: Found[] = [];
+    for await (const { name } of await opendir(this.place)) {
+      const file = /^[0-9a-f]{40}$/.test(name) ? await stat(join(this.place, name)).catch(ifMissing) : undefined;
+      if (file?.isFile()) batch.push({ blob: name, modified: file.mtimeMs, remove: () => this.remove(name) });
+      if (batch.length === SCAN_BATCH) yield batch.splice(0);
+    }
+    if (batch.length > 0) yield batch;
+  }
+
+  readMark(): Promise<string | undefined> {
+    return readFile(join(this.#dir, "store-id"), "utf8").catch(ifMissing);
+  }
+
+  async writeMark(id: string): Promise<void> {
+    const draft = join(this.#dir, "store-id.new");
+    await writeFile(draft, id);
+    await sync(draft, "r+");
+    await rename(draft, join(this.#dir, "store-id"));
+    await syncDirectory(this.#dir);
+  }
+
+  close(): void {}
+}

@@ -1,0 +1,39 @@
+import { hasCode } from "@polyseal/primitives";
+import { bearerToken } from "@polyseal/server-common";
+import type { Request } from "express";
+import { type Guest, guestOf } from "../requests/requests.ts";
+import type { Storage } from "../storage.ts";
+import { type Caller, callerOf } from "./callers.ts";
+import { networkOf } from "./rates.ts";
+
+/** Finds who is calling, and counts the request against them. One with no good token counts against its address. */
+export function gateOf(storage: Storage): {
+  stranger(request: Request): Promise<void>;
+  caller(request: Request): Promise<Caller>;
+  guest(request: Request): Promise<Guest>;
+} {
+  const { rates, limits, sessions } = storage;
+  const stranger = (request: Request): Promise<void> =>
+    rates.take(request, `address ${networkOf(request.ip ?? "")}`, limits.anonymousRateLimit);
+  const counted =
+    <Who>(identify: (request: Request) => Promise<Who>, nameOf: (who: Who) => string) =>
+    async (request: Request): Promise<Who> => {
+      const who = await identify(request).catch(async (error: unknown) => {
+        if (hasCode(error, "sign-in-required", "request-closed")) await stranger(request);
+        throw error;
+      });
+      await rates.take(request, nameOf(who), limits.rateLimit);
+      return who;
+    };
+  return {
+    stranger,
+    caller: counted(
+      async (request) => callerOf(storage, await sessions.subjectOf(request)),
+      ({ account }) => `account ${account.home} ${account.id}`,
+    ),
+    guest: counted(
+      (request) => guestOf(storage, bearerToken(request.headers.authorization)),
+      ({ request }) => `request ${request}`,
+    ),
+  };
+}

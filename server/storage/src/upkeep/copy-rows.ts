@@ -1,0 +1,111 @@
+import { createHash } from "node:crypto";
+import { encode, PolysealError } from "@polyseal/primitives";
+import { type Kysely, sql } from "kysely";
+import { stripeOf } from "../accounts/accounts.ts";
+import type { Db, Tables } from "../schema.ts";
+
+type Row = Record<string, unknown>;
+type AnyDb = Kysely<Record<string, Row>>;
+
+/** Each table that is copied as it is, with its key, in an order that foreign keys allow. */
+const COPIED = {
+  authorities: ["name"],
+  policies: ["id"],
+  policy_tokens: ["token", "policy"],
+  capsules: ["id"],
+  items: ["id"],
+  versions: ["item", "version"],
+  downloads: ["item", "version", "reader_id", "reader_home", "hour"],
+  requests: ["id"],
+} satisfies Partial<Record<keyof Tables, string[]>>;
+
+/** The rest. A new table that is in neither list does not compile. */
+const NOT_COPIED: Record<Exclude<keyof Tables, keyof typeof COPIED | "store">, true> = {
+  accounts: true,
+  organisations: true,
+  pieces: true,
+  uploads: true,
+  dead_blobs: true,
+  sessions: true,
+  challenges: true,
+  leases: true,
+  rates: true,
+};
+
+/** Rows of these can be 2 MiB each. */
+const WIDE = ["capsules", "versions", "authorities", "policies"];
+
+async function* batchesOf(db: Db, table: string, key: readonly string[]): AsyncGenerator<Row[]> {
+  const columns = sql.join(key.map((column) => sql.ref(column)));
+  const limit = WIDE.includes(table) ? 100 : 1000;
+  for (let last: Row | undefined; ; ) {
+    const after = last ? sql`where (${columns}) > (${sql.join(key.map((column) => last?.[column]))})` : sql``;
+    const { rows } =
+      await sql<Row>`select * from ${sql.table(table)} ${after} order by ${columns} limit ${limit}`.execute(db);
+    if (rows.length === 0) return;
+    yield rows;
+    last = rows.at(-1);
+  }
+}
+
+async function digestOf(db: Db, table: string, key: readonly string[]): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const rows of batchesOf(db, table, key)) hash.update(encode(rows));
+  return hash.digest("hex");
+}
+
+/** Drops what an earlier try left. */
+export async function clearRows(db: Db): Promise<void> {
+  for (const table of [...Object.keys(COPIED).reverse(), ...Object.keys(NOT_COPIED)])
+    await sql`delete from ${sql.table(table)}`.execute(db);
+}
+
+/** Uploads in progress are not copied, so the sums are made afresh. */
+async function recount(from: Db, to: Db): Promise<void> {
+  await sql`insert into accounts (owner_id, owner_home, used)
+    select owner_id, owner_home, sum(size + header_size) from versions join items on id = item
+    group by owner_id, owner_home`.execute(to);
+  const stripes = new Map<string, Tables["organisations"]>();
+  for await (const rows of batchesOf(to, "accounts", ["owner_home", "owner_id"])) {
+    for (const account of rows as unknown as Tables["accounts"][]) {
+      const [name, stripe] = [account.owner_home, stripeOf(account)];
+      const used = (stripes.get(`${name} ${stripe}`)?.used ?? 0) + account.used;
+      stripes.set(`${name} ${stripe}`, { name, stripe, used });
+    }
+  }
+  for (const row of stripes.values()) await to.insertInto("organisations").values(row).execute();
+  for (const { request, size } of await from
+    .selectFrom("uploads")
+    .selectAll()
+    .where("request", "is not", null)
+    .execute())
+    await to
+      .updateTable("requests")
+      .set((eb) => ({ used: eb("used", "-", size) }))
+      .where("id", "=", request)
+      .execute();
+}
+
+/** Copies the rows of a snapshot, and reads them back to compare. Fails with `damaged-store`. */
+export async function copyRows(from: Db, to: Db): Promise<void> {
+  for (const [table, key] of Object.entries(COPIED)) {
+    // A folder can be newer than what it holds, so parents are filled in afterwards.
+    const changes = table === "items" ? { parent: null } : {};
+    for await (const rows of batchesOf(from, table, key))
+      await (to as unknown as AnyDb)
+        .insertInto(table)
+        .values(rows.map((row) => ({ ...row, ...changes })))
+        .execute();
+  }
+  for await (const rows of batchesOf(from, "items", ["id"])) {
+    const pairs = rows.flatMap(({ id, parent }) => (parent ? sql`(${id}, ${parent})` : []));
+    if (pairs.length === 0) continue;
+    await sql`with placed (child, folder) as (values ${sql.join(pairs)})
+      update items set parent = folder from placed where id = child`.execute(to);
+  }
+  for (const [table, key] of Object.entries(COPIED)) {
+    if ((await digestOf(from, table, key)) !== (await digestOf(to, table, key)))
+      throw new PolysealError("damaged-store", `The copy of the table ${table} differs from the original.`);
+  }
+  await recount(from, to);
+}
