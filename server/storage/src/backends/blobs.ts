@@ -8,6 +8,9 @@ export interface Arriving {
   body: AsyncIterable<Uint8Array>;
 }
 
+/** Notes that a blob is synced up to `end`. */
+export type Recorder = (db: Db, end: number) => Promise<void>;
+
 /** A file or an object, whether or not any row names it. */
 export interface Found {
   blob: string;
@@ -23,8 +26,11 @@ export interface Blobs {
   readonly place: string;
   /** Fails with `quota-exceeded` if it is plain that so many more bytes will not fit. */
   checkRoom(bytes: number): Promise<void>;
-  /** Syncs the bytes, and then calls `record`. They count only if that succeeds. One call at a time for each blob. */
-  write(id: string, arriving: Arriving, record: (db: Db) => Promise<void>): Promise<void>;
+  /**
+   * Syncs the bytes, and then calls `record`. They count only if that succeeds. If the body breaks off, a folder records
+   * what came before it fails, and S3 keeps none of it. One call at a time for each blob.
+   */
+  write(id: string, arriving: Arriving, record: Recorder): Promise<void>;
   /** Zero if there is no such blob. */
   size(id: string): Promise<number>;
   /** Up to `end`, and without it. Fails with `bad-length` if any of that is lost. */

@@ -3,7 +3,7 @@ import { type FileHandle, open, opendir, readFile, rename, rm, stat, statfs, wri
 import { join } from "node:path";
 import { PolysealError } from "@polyseal/primitives";
 import type { Db } from "../schema.ts";
-import { type Arriving, type Blobs, blobLost, type Found } from "./blobs.ts";
+import { type Arriving, type Blobs, blobLost, type Found, type Recorder } from "./blobs.ts";
 
 /** Left free, or a twentieth of a small disk, so that people can still sign in, download and delete. */
 const RESERVE = 256 * 2 ** 20;
@@ -23,14 +23,21 @@ function ifMissing(error: NodeJS.ErrnoException): undefined {
   return undefined;
 }
 
-async function writeAt(file: FileHandle, { offset, body }: Arriving): Promise<void> {
-  let at = offset;
-  for await (const bytes of body) {
-    // A disk that is filling up takes part of a write, and says why only at the next.
-    for (let done = 0; done < bytes.length; )
-      done += (await file.write(bytes, done, bytes.length - done, at + done)).bytesWritten;
-    at += bytes.length;
+/** Gives where it got to, and why if the body broke off. A failure of the disk is thrown. */
+async function writeAt(file: FileHandle, { offset, body }: Arriving): Promise<{ end: number; broken?: PolysealError }> {
+  let end = offset;
+  try {
+    for await (const bytes of body) {
+      // A disk that is filling up takes part of a write, and says why only at the next.
+      for (let done = 0; done < bytes.length; )
+        done += (await file.write(bytes, done, bytes.length - done, end + done)).bytesWritten;
+      end += bytes.length;
+    }
+  } catch (error) {
+    if (error instanceof PolysealError) return { end, broken: error };
+    throw error;
   }
+  return { end };
 }
 
 /** Each blob is one file in `blobs/`, uploaded in place. */
@@ -52,14 +59,15 @@ export class FolderBlobs implements Blobs {
       throw new PolysealError("quota-exceeded", "The server's disk is full.");
   }
 
-  async write(id: string, arriving: Arriving, record: (db: Db) => Promise<void>): Promise<void> {
+  async write(id: string, arriving: Arriving, record: Recorder): Promise<void> {
     const { offset } = arriving;
     if (offset > 0 && (await this.size(id)) < offset) throw blobLost();
     const file = await open(join(this.place, id), offset === 0 ? "w" : "r+");
+    let written: Awaited<ReturnType<typeof writeAt>>;
     try {
       // After a power cut, the file may end in bytes that never reached the disk.
       if (offset > 0) await file.truncate(offset);
-      await writeAt(file, arriving);
+      written = await writeAt(file, arriving);
       await Promise.all([file.sync(), offset === 0 && syncDirectory(this.place)]);
     } catch (error) {
       await file.truncate(offset).catch(() => undefined);
@@ -67,7 +75,8 @@ export class FolderBlobs implements Blobs {
     } finally {
       await file.close();
     }
-    await record(this.#db);
+    await record(this.#db, written.end);
+    if (written.broken) throw written.broken;
   }
 
   async size(id: string): Promise<number> {

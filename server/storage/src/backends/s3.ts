@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { PolysealError, randomBytes, toHex, utf8 } from "@polyseal/primitives";
 import type { Db, Tables } from "../schema.ts";
-import { type Arriving, type Blobs, blobLost, type Found } from "./blobs.ts";
+import { type Arriving, type Blobs, blobLost, type Found, type Recorder } from "./blobs.ts";
 import { Bucket } from "./bucket.ts";
 import { transact } from "./engine.ts";
 
@@ -29,12 +29,12 @@ export class S3Blobs implements Blobs {
 
   async checkRoom(): Promise<void> {}
 
-  async write(id: string, { offset, length, body }: Arriving, record: (db: Db) => Promise<void>): Promise<void> {
+  async write(id: string, { offset, length, body }: Arriving, record: Recorder): Promise<void> {
     const piece = { blob_id: id, start: offset, size: length, tag: toHex(randomBytes(8)) };
     await this.#bucket.put(keyOf(piece), length, body);
     try {
       await transact(this.#db, async (trx) => {
-        await record(trx);
+        await record(trx, offset + length);
         await trx.insertInto("pieces").values(piece).execute();
       });
     } catch (error) {

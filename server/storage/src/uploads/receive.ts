@@ -50,7 +50,7 @@ export function checkBody(length: number, room: number): void {
 const wrongOffset = (): PolysealError =>
   new PolysealError("conflict", "The upload is at another offset. Ask where it is, and go on from there.");
 
-/** Adds a request's body to an upload, all of it or none, and gives the new offset once the bytes are synced. */
+/** Adds a request's body to an upload, and gives the new offset once the bytes are synced. */
 export function receive(
   storage: Storage,
   id: string,
@@ -73,11 +73,11 @@ export function receive(
       throw new PolysealError("limit-exceeded", `Send the upload in pieces of at least ${formatSize(AVERAGE_WRITE)}.`);
     await storage.blobs.checkRoom(length);
     try {
-      await storage.blobs.write(id, { offset, length, body: bodyOf(request, length) }, async (db) => {
+      await storage.blobs.write(id, { offset, length, body: bodyOf(request, length) }, async (db, end) => {
         // Of two instances that take the same bytes, the first to get here wins.
         const { numUpdatedRows } = await db
           .updateTable("uploads")
-          .set({ received, writes: upload.writes + 1 })
+          .set({ received: end, writes: upload.writes + (end === received ? 1 : 0) })
           .where((eb) => eb.and({ id, received: offset }))
           .executeTakeFirst();
         if (numUpdatedRows === 0n) throw wrongOffset();
