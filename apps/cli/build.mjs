@@ -23,7 +23,7 @@ rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: [
     "src/main.ts",
-    "src/capsule-worker.ts",
+    "src/crypto-worker.ts",
     "src/key-worker.ts",
     "src/import-worker.ts",
     "src/chunk-worker.ts",

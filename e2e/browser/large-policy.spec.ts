@@ -10,7 +10,7 @@ test("a large policy is sealed before the click, with a second worker that the C
   test.skip(await page.evaluate(() => navigator.hardwareConcurrency < 2), "One core has no use for a second worker.");
   await choose(page, "Upload", textFile("many.txt"));
   await page.getByRole("tab", { name: "Text" }).click();
-  const started = page.waitForEvent("worker", (worker) => worker.url().includes("capsule-worker"));
+  const started = page.waitForEvent("worker", (worker) => worker.url().includes("crypto-worker"));
   await page.getByLabel("Policy text").fill(names.join(" or "));
   await started;
   await button(page, "Seal and upload").click();

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 const inDist = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 export const PROGRAM = inDist("./main.js");
-export const CAPSULE_WORKER = inDist("./capsule-worker.js");
+export const CRYPTO_WORKER = inDist("./crypto-worker.js");
 export const CHUNK_WORKER = inDist("./chunk-worker.js");
 export const AUTHORITY_WORKERS = { keys: inDist("./key-worker.js"), imports: inDist("./import-worker.js") };
 export const WEB_APP = inDist("./web/app");

@@ -50,17 +50,4 @@ export function openRows(rows: readonly RowInUse[]): Part {
   return decryptRows(rows.map(({ bytes, key, c }) => ({ row: readRow(bytes), key: heldKey(key), c })));
 }
 
-const JOBS = { seal: sealRows, open: openRows };
-
-export type JobName = keyof typeof JOBS;
-export type ArgumentsOf<Name extends JobName> = Parameters<(typeof JOBS)[Name]>;
-export type ResultOf<Name extends JobName> = ReturnType<(typeof JOBS)[Name]>;
-
-export interface Job<Name extends JobName = JobName> {
-  name: Name;
-  args: ArgumentsOf<Name>;
-}
-
-export function runJob<Name extends JobName>({ name, args }: Job<Name>): ResultOf<Name> {
-  return Reflect.apply(JOBS[name], undefined, args);
-}
+export const CAPSULE_JOBS = { seal: sealRows, open: openRows };

@@ -1,9 +1,9 @@
+import { readyWorkers, serveJobs, startWorkers, useWorkers } from "@polyseal/primitives";
 import { loadCurve } from "@polyseal/wasm";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { and, authority, claiming, of, or, row } from "./authorities.fixture.ts";
 import { openSpread, sealSpread } from "./capsule.ts";
-import { openCapsule, sealCapsule, serveCapsules, useCapsuleWorkers } from "./index.ts";
-import { readyWorkers, startWorkers } from "./workers.ts";
+import { CAPSULE_JOBS, openCapsule, sealCapsule } from "./index.ts";
 
 const [ANA, BO] = ["ana@h.example", "bo@u.example"];
 const refused = expect.objectContaining({ code: "bad-capsule" });
@@ -25,27 +25,28 @@ afterEach(() => {
 });
 
 /** A worker on this thread, behind a real channel, so that every job and result is cloned. Gives the jobs sent. */
-async function useWorkers(cores, meddle = (deliver) => deliver()) {
+async function connect(cores, meddle = (deliver) => deliver()) {
   const jobs = [];
-  useCapsuleWorkers((onMessage, onFailure) => {
+  const start = (onMessage, onFailure) => {
     const { port1, port2 } = new MessageChannel();
     ports.push(port1);
     port1.onmessage = ({ data }) => onMessage(data);
-    void serveCapsules(port2);
+    serveJobs(port2, CAPSULE_JOBS);
     return {
       send(job) {
         jobs.push(job.name);
         meddle(() => port1.postMessage(job), onFailure);
       },
     };
-  }, cores);
+  };
+  useWorkers({ start, cores });
   startWorkers();
-  await vi.waitUntil(() => readyWorkers().length === cores - 1, 60_000);
+  await vi.waitUntil(() => readyWorkers() === cores - 1, 60_000);
   return jobs;
 }
 
 test.each([1, 2, 4])("on %i threads, capsules are those of one thread, both ways", async (cores) => {
-  const jobs = await useWorkers(cores);
+  const jobs = await connect(cores);
   const spread = await sealSpread(context);
   expect(openCapsule(context, spread.capsule, ana)).toEqual(spread.secret);
   expect(await openSpread(context, sealed.capsule, ana)).toEqual(sealed.secret);
@@ -54,7 +55,7 @@ test.each([1, 2, 4])("on %i threads, capsules are those of one thread, both ways
 
 describe("with workers, the cryptography still refuses", () => {
   test.each([0, 21, 26, 27])("a change in row %i, whoever has it", async (x) => {
-    await useWorkers(2);
+    await connect(2);
     for (const offset of [100, 600].map((part) => 32 + x * 816 + part)) {
       const changed = sealed.capsule.with(offset, sealed.capsule[offset] ^ 1);
       await expect(openSpread(context, changed, ana)).rejects.toThrow(refused);
@@ -62,13 +63,13 @@ describe("with workers, the cryptography still refuses", () => {
   });
 
   test("a pooled key", async () => {
-    await useWorkers(2);
+    await connect(2);
     const pooled = claiming(ANA, { ...keys, x26: authorities[0].issue(BO, "x26") });
     await expect(openSpread(context, sealed.capsule, pooled)).rejects.toThrow(refused);
   });
 
   test.each([true, false])("a public key that is not valid, with rows: %s", async (isUsed) => {
-    await useWorkers(2);
+    await connect(2);
     const invalid = { ...context.keys[1], E: new Uint8Array(576) };
     const keys = isUsed ? [context.keys[0], invalid] : [...context.keys, invalid];
     await expect(sealSpread({ ...context, keys })).rejects.toThrow(expect.objectContaining({ code: "bad-key" }));
@@ -77,7 +78,7 @@ describe("with workers, the cryptography still refuses", () => {
 
 describe("the caller does the work", () => {
   test("of a worker that dies with jobs in hand", async () => {
-    const jobs = await useWorkers(2, (_, die) => setTimeout(die));
+    const jobs = await connect(2, (_, die) => setTimeout(die));
     expect(await openSpread(context, sealed.capsule, ana)).toEqual(sealed.secret);
     expect(jobs).toEqual(["open", "open"]);
   });
@@ -86,7 +87,7 @@ describe("the caller does the work", () => {
     ["never starts", () => ({ send: () => expect.unreachable() })],
     ["cannot be made", () => expect.unreachable()],
   ])("of a worker that %s", async (_, start) => {
-    useCapsuleWorkers(start, 2);
+    useWorkers({ start, cores: 2 });
     startWorkers();
     expect(await openSpread(context, sealed.capsule, ana)).toEqual(sealed.secret);
   });

@@ -1,5 +1,12 @@
-import { type ArgumentsOf, type Job, type JobName, type ResultOf, runJob } from "./capsule-rows.ts";
-import { readyWorkers, startWorkers } from "./workers.ts";
+import { type Job as AnyJob, freeWorker, nextTurn, readyWorkers, startWorkers } from "@polyseal/primitives";
+import { CAPSULE_JOBS } from "./capsule-rows.ts";
+
+type Jobs = typeof CAPSULE_JOBS;
+type Job<Name extends keyof Jobs> = AnyJob<Jobs, Name>;
+type ResultOf<Name extends keyof Jobs> = ReturnType<Jobs[Name]>;
+
+const runJob = <Name extends keyof Jobs>({ name, args }: Job<Name>): ResultOf<Name> =>
+  Reflect.apply(CAPSULE_JOBS[name], undefined, args);
 
 /** Below this, the work is over before a new worker has loaded the curve. */
 const ROWS_TO_START_WORKERS = 48;
@@ -7,24 +14,15 @@ const ROWS_TO_START_WORKERS = 48;
 const LARGEST_SLICE = 16;
 const SMALLEST_SLICE = 3;
 
-/** Lets messages in. A timer would wait for milliseconds, and for a second in a hidden tab. */
-function nextTurn(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(undefined);
-  });
-}
-
 /**
  * Runs a job over slices of the rows, and gives the results in any order. This thread works from the front, and
  * workers from the back, each joining in once it is ready. Slices shrink, so that all finish together.
  * `coming` is the slice and the other rows that its thread is likely to get.
  */
-export async function spread<Name extends JobName, Row>(
+export async function spread<Name extends keyof Jobs, Row>(
   name: Name,
   rows: readonly Row[],
-  argumentsFor: (slice: readonly Row[], coming: readonly Row[]) => ArgumentsOf<Name>,
+  argumentsFor: (slice: readonly Row[], coming: readonly Row[]) => Job<Name>["args"],
 ): Promise<ResultOf<Name>[]> {
   if (rows.length <= LARGEST_SLICE) return [runJob({ name, args: argumentsFor(rows, rows) })];
   if (rows.length >= ROWS_TO_START_WORKERS) startWorkers();
@@ -41,14 +39,11 @@ export async function spread<Name extends JobName, Row>(
   const results: ResultOf<Name>[] = [];
   const sent: { job: Job<Name>; result: Promise<ResultOf<Name> | undefined> }[] = [];
   while (left.length > 0) {
-    const workers = readyWorkers();
-    const own = take(workers.length + 1, false);
-    for (const worker of workers) {
-      // One to work on, and one for when it is done while this thread is still busy.
-      while (worker.backlog < 2 && left.length > 0) {
-        const job = take(workers.length + 1, true);
-        sent.push({ job, result: worker.run(job) });
-      }
+    const threads = readyWorkers() + 1;
+    const own = take(threads, false);
+    for (let worker = freeWorker(); worker && left.length > 0; worker = freeWorker()) {
+      const job = take(threads, true);
+      sent.push({ job, result: worker.run<Jobs, Name>(job) });
     }
     results.push(runJob(own));
     await nextTurn();

@@ -1,4 +1,3 @@
-export { serveCapsules } from "@polyseal/abe";
 export {
   checkFileSize,
   type FilePair,
@@ -7,6 +6,7 @@ export {
   type Metadata,
   piecesOf,
   type Source,
+  serveWork,
   sourceOf,
 } from "@polyseal/envelope";
 export {

@@ -4,6 +4,7 @@ export { type Draft, generateFileKey, lock, type Reader, type Unlocked, unlock, 
 export { checkMetadata, MAX_FROM_LENGTH, MAX_THUMBNAIL_BYTES, type Metadata } from "./metadata.ts";
 export { contentSource } from "./ranges.ts";
 export { openContent, readSealedFile, type SealedFile, sealedForm, unsignedChunk, wrongLength } from "./read.ts";
+export { serveWork } from "./serve.ts";
 export { contextOf, ownerStanzaFor } from "./stanzas.ts";
 export { blocksOf, inOrder, piecesOf, readRange, type Source, sourceOf, streamOf } from "./streams.ts";
 export { checkFileSize, sealFile } from "./write.ts";

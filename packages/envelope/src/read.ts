@@ -13,7 +13,7 @@ import {
   verifySeal,
 } from "@polyseal/protocol";
 import { ChunkCipher } from "./chunks.ts";
-import { type Block, blocksOf, inOrder, readRange, type Source, sourceOf, streamOf } from "./streams.ts";
+import { blocksOf, inOrder, readRange, type Source, sourceOf, streamOf } from "./streams.ts";
 
 /** A file whose header and seal have been verified. Its blob is checked as it is read. */
 export interface SealedFile {
@@ -59,19 +59,17 @@ export async function signedHashes({ seal, blob }: SealedFile): Promise<Bytes> {
 export const unsignedChunk = (index: number, chunks: number): PolysealError =>
   new PolysealError("bad-chunk", `The file is damaged: part ${index + 1} of ${chunks} is not what the sender signed.`);
 
+const hashAt = (hashes: Bytes, index: number): Bytes => hashes.subarray(index * HASH_SIZE, (index + 1) * HASH_SIZE);
+
 export async function checkChunk(hashes: Bytes, index: number, bytes: Bytes): Promise<void> {
-  if (!equalBytes(await digest(bytes), hashes.subarray(index * HASH_SIZE, (index + 1) * HASH_SIZE)))
-    throw unsignedChunk(index, hashes.length / HASH_SIZE);
+  if (!equalBytes(await digest(bytes), hashAt(hashes, index))) throw unsignedChunk(index, hashes.length / HASH_SIZE);
 }
 
 /**
- * Hands each chunk to `use` only once it matches the hash that the sender signed. Every reader knows the file key, so
- * the chunk's own tag would prove nothing about who wrote it. Returns the hashes.
+ * Gives each chunk, decrypted if there is a cipher, only once it matches the hash that the sender signed. Every reader
+ * knows the file key, so the chunk's own tag would prove nothing about who wrote it. Returns the hashes.
  */
-async function* checkedChunks(
-  file: SealedFile,
-  use: (block: Block) => Bytes | Promise<Bytes>,
-): AsyncGenerator<Bytes, Bytes> {
+async function* checkedChunks(file: SealedFile, cipher?: ChunkCipher): AsyncGenerator<Bytes, Bytes> {
   const { chunks, hashesAt, blobSize } = layoutOf(file.seal.length);
   // A small blob is fetched once, and not as two ranges.
   const blob = chunks === 1 ? sourceOf(await readRange(file.blob, 0, blobSize)) : file.blob;
@@ -79,8 +77,10 @@ async function* checkedChunks(
   yield* inOrder(blocksOf(blob.read(0, hashesAt, SEALED_CHUNK_SIZE), SEALED_CHUNK_SIZE), async (block) => {
     const { index, bytes, isLast } = block;
     if (isLast !== (index === chunks - 1)) throw wrongLength();
+    const content = await cipher?.openElsewhere(block, hashAt(hashes, index));
+    if (content) return content;
     await checkChunk(hashes, index, bytes);
-    return use(block);
+    return cipher ? cipher.decrypt(block) : bytes;
   });
   return hashes;
 }
@@ -89,7 +89,7 @@ async function* checkedChunks(
 export function openContent(file: SealedFile, fileKey: Bytes): ReadableStream<Bytes> {
   async function* content(): AsyncGenerator<Bytes> {
     const cipher = await ChunkCipher.create(fileKey, file.header);
-    yield* checkedChunks(file, (block) => cipher.decrypt(block));
+    yield* checkedChunks(file, cipher);
   }
   return streamOf(content());
 }
@@ -98,7 +98,7 @@ export function openContent(file: SealedFile, fileKey: Bytes): ReadableStream<By
 export function sealedForm(file: SealedFile): ReadableStream<Bytes> {
   async function* parts(): AsyncGenerator<Bytes> {
     yield file.header.bytes;
-    const hashes = yield* checkedChunks(file, ({ bytes }) => bytes);
+    const hashes = yield* checkedChunks(file);
     yield hashes;
     yield file.seal.bytes;
   }

@@ -34,3 +34,14 @@ export { SIGNATURE_SIZE, Statement } from "./statement.ts";
 export { codePointOf, compareText, displayText, formatSize, listInWords, quote } from "./text.ts";
 export { evaluate, type Gate, isGate, leaves, mapLeaves, quorum, type Tree } from "./tree.ts";
 export { urlOf } from "./url.ts";
+export {
+  freeWorker,
+  type Job,
+  nextTurn,
+  readyWorkers,
+  serveJobs,
+  startWorkers,
+  useWorkers,
+  type WorkerPort,
+  workersTakeChunks,
+} from "./workers.ts";

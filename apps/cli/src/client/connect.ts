@@ -1,11 +1,11 @@
 import { Polyseal } from "@polyseal/client";
-import { FileProfile, spreadCapsules } from "@polyseal/client/node";
-import { CAPSULE_WORKER } from "../installation.ts";
+import { FileProfile, spreadWork } from "@polyseal/client/node";
+import { CRYPTO_WORKER } from "../installation.ts";
 import type { Terminal } from "../terminal.ts";
 
 /** The SDK, on this user's profile. */
 export function connect(terminal: Terminal): Polyseal {
-  spreadCapsules(CAPSULE_WORKER);
+  spreadWork(CRYPTO_WORKER);
   return new Polyseal(new FileProfile(), {
     label: `Command line (${process.platform})`,
     onWarning: (message) => terminal.warn(message),

@@ -1,5 +1,5 @@
-import { spreadCapsules } from "@polyseal/client/browser";
+import { spreadWork } from "@polyseal/client/browser";
 
 export { measureCapsules as measure } from "./measure.ts";
 
-spreadCapsules(() => new Worker("/capsule-worker.page.js", { type: "module" }));
+spreadWork(() => new Worker("/crypto-worker.page.js", { type: "module" }));

@@ -1,4 +1,5 @@
-import { spreadCapsules } from "@polyseal/client/node";
+import { spreadWork } from "@polyseal/client/node";
+import { present } from "@polyseal/primitives";
 import type { Benchmark } from "../harness/benchmark.ts";
 import { measureInPage } from "../harness/chromium.ts";
 import { type Cell, figure, table } from "../harness/markdown.ts";
@@ -26,15 +27,25 @@ function workerLines([where, { workers }]: [string, CapsuleCosts]): Cell[][] {
   });
 }
 
+/** For the README. */
+function headline({ oneThread }: CapsuleCosts): string {
+  const { ms, pairings } = present(oneThread.find(({ rows }) => rows === 12));
+  return (
+    `Under a policy of 12 rows, sealing takes ${figure(ms.seal.median)} ms and opening ${figure(ms.open.median)} ms once warm: ` +
+    `${figure(pairings.seal.median, 1)} and ${figure(pairings.open.median)} times one pairing.`
+  );
+}
+
 export const capsules: Benchmark<Record<string, CapsuleCosts>> = {
   name: "capsules",
   async measure(run): Promise<Record<string, CapsuleCosts>> {
-    spreadCapsules(new URL("./capsule-worker.thread.js", import.meta.url));
+    spreadWork(new URL("./crypto-worker.thread.js", import.meta.url));
     if (run.quick) return { Node: await measureCapsules({ rowCounts: [12, 100], rounds: 3, warmUp: 8 }) };
     const settings = { rowCounts: [1, 4, 12, 100], rounds: 15, warmUp: 30 };
     return { Node: await measureCapsules(settings), Chromium: await measureInPage(run, "capsules", settings) };
   },
   report: (figures) => ({
+    "capsules-headline": headline(present(figures.Node)),
     capsules: table([
       ["In", "Rows", "P", "Issue keys", "Seal", "Open, with its check", "Targets, in P"],
       ...Object.entries(figures).flatMap(oneThreadLines),

@@ -1,5 +1,5 @@
 import { type Bytes, Polyseal, piecesOf, sourceOf } from "@polyseal/client";
-import { BrowserProfile } from "@polyseal/client/browser";
+import { BrowserProfile, spreadWork } from "@polyseal/client/browser";
 import { streamOf as streamFrom } from "@polyseal/envelope";
 import { cipher, concat, digest, equalBytes, randomBytes } from "@polyseal/primitives";
 import { Decrypter, Encrypter, generateIdentity, identityToRecipient } from "age-encryption";
@@ -31,6 +31,7 @@ function streamOf(bytes: Bytes): ReadableStream<Bytes> {
 
 /** Each seals to one X25519 key of its own: the capsule's cost does not depend on the file's size. */
 async function libraries(): Promise<Record<"polyseal" | "age", Library>> {
+  spreadWork(() => new Worker("/crypto-worker.page.js", { type: "module" }));
   const client = new Polyseal(new BrowserProfile());
   const identity = await generateIdentity();
   const [encrypter, decrypter] = [new Encrypter(), new Decrypter()];

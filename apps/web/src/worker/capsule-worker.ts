@@ -1,3 +1,0 @@
-import { serveCapsules } from "@polyseal/client";
-
-await serveCapsules(self);

@@ -1,0 +1,3 @@
+import { serveWork } from "@polyseal/client";
+
+await serveWork(self);

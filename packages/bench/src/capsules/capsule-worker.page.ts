@@ -1,3 +1,0 @@
-import { serveCapsules } from "@polyseal/abe";
-
-await serveCapsules(self);

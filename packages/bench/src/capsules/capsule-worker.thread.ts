@@ -1,4 +1,0 @@
-import { parentPort } from "node:worker_threads";
-import { serveCapsules } from "@polyseal/abe";
-
-if (parentPort) await serveCapsules(parentPort);
