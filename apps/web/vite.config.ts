@@ -1,19 +1,37 @@
+import { join } from "node:path";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
+import { copyPdfData, PDF_DATA } from "./build/pdf-data.ts";
+import { precompress } from "./build/precompress.ts";
+import { buildServiceWorker } from "./build/service-worker.ts";
 
 const demoEntry: Plugin = {
   name: "demo-entry",
   transformIndexHtml: { order: "pre", handler: (html) => html.replace("/src/main.tsx", "/src/demo/main.tsx") },
 };
 
-// Two builds, so that the one a real authority serves holds none of the demo.
-export default defineConfig(({ mode }) => ({
-  plugins: mode === "demo" ? [react(), demoEntry] : [react()],
-  worker: { format: "es" },
-  build: {
-    outDir: mode === "demo" ? "dist/demo" : "dist/app",
-    // The CSP allows no data: URLs.
-    assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 1200,
+const finish = (outDir: string, isDemo: boolean): Plugin => ({
+  name: "finish",
+  async writeBundle() {
+    await copyPdfData(outDir);
+    await buildServiceWorker(outDir);
+    await precompress(join(outDir, "assets"), { quickly: isDemo });
   },
-}));
+});
+
+// Two builds, so that the one a real authority serves holds none of the demo.
+export default defineConfig(({ mode }) => {
+  const isDemo = mode === "demo";
+  const outDir = isDemo ? "dist/demo" : "dist/app";
+  return {
+    plugins: [react(), ...(isDemo ? [demoEntry] : []), finish(outDir, isDemo)],
+    define: { PDF_DATA: JSON.stringify(PDF_DATA) },
+    worker: { format: "es" },
+    build: {
+      outDir,
+      // The CSP allows no font or style from a data: URL.
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 1200,
+    },
+  };
+});

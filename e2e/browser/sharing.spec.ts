@@ -13,10 +13,13 @@ import {
   link,
   pick,
   review,
+  saveSealed,
   share,
   test,
   textFile,
+  tray,
 } from "../support/people.ts";
+import { unzipped } from "../support/unzip.ts";
 
 const NO_ACCESS = "You do not have access to this file";
 
@@ -118,7 +121,7 @@ test("a file is shared across organisations, and a revocation takes one person o
     await link(cy, later.name).click();
     await expect(cy.getByRole("region", { name: "Preview" })).toHaveText(String(later.buffer));
 
-    const handedOver = await download(cy, button(cy, "Save sealed"));
+    const handedOver = await saveSealed(cy, later.name);
     await link(ana, "Open a sealed file").click();
     await choose(ana, "Choose a sealed file", {
       name: handedOver.name,
@@ -149,7 +152,7 @@ test("what the browser seals opens on the command line, and the reverse, with ev
   const url = await share(web, fromWeb, policy);
   expect(await cli.ok("get", url, "-o", "-")).toBe(String(fromWeb.buffer));
   await link(web, fromWeb.name).click();
-  writeFileSync(join(dir, "web.pseal"), (await download(web, button(web, "Save sealed"))).bytes);
+  writeFileSync(join(dir, "web.pseal"), (await saveSealed(web, fromWeb.name)).bytes);
   await cli.ok("put", join(dir, fromCli.name), "-p", policy);
   await cli.ok("seal", join(dir, fromCli.name), "-p", policy, "-o", join(dir, "cli.pseal"));
   await link(web, "Shared with me").click();
@@ -170,7 +173,6 @@ test("what the browser seals opens on the command line, and the reverse, with ev
   } finally {
     await federation.startAll();
   }
-  await button(web, "Try again").click();
   await expect(link(web, fromWeb.name)).toBeVisible();
 });
 
@@ -216,7 +218,7 @@ test("hostile names and content stay text, in a folder from the command line", a
   await expect(page).toHaveTitle("<img src=x onerror=alert(1)>.html · Polyseal");
 });
 
-test("dropped files upload, a failed upload says why and can be retried, and many download at once", async ({
+test("dropped files upload, one that has no connection says so and goes on, and many download as one ZIP file", async ({
   federation,
   person,
 }) => {
@@ -238,20 +240,15 @@ test("dropped files upload, a failed upload says why and can be retried, and man
   await federation.storage.stop();
   try {
     await button(page, "Seal and upload").click();
-    await expect(page.getByRole("alert").filter({ hasText: `Could not reach ${federation.storage.url}` })).toHaveCount(
-      2,
-    );
+    await expect(tray(page).getByRole("alert").first()).toContainText(`Could not reach ${federation.storage.url}`);
   } finally {
     await federation.storage.start();
   }
-  for (const _ of [1, 2]) await button(page, "Retry").first().click();
   await expect(page.getByRole("row")).toHaveCount(3);
   await button(page, "Name").click();
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["b 9.txt", "b 10.txt"]);
 
-  const names = [];
-  page.on("download", (saved) => names.push(saved.suggestedFilename()));
-  await page.getByLabel("Select all files").check();
-  await button(page, "Download").click();
-  await expect.poll(() => names.toSorted()).toEqual(["b 10.txt", "b 9.txt"]);
+  await page.getByLabel("Select all").check();
+  const { name, bytes } = await download(page, button(page, "Download"));
+  expect([name, unzipped(bytes)]).toEqual(["Polyseal files.zip", { "b 10.txt": "", "b 9.txt": "nine" }]);
 });

@@ -34,6 +34,15 @@ class Server {
           .on("error", () => to.destroy())
           .pipe(to);
       }
+      // With `stallAfter`, an answer stops in mid-air after about that many bytes.
+      let answered = 0;
+      client.on("data", () => {
+        answered = 0;
+      });
+      upstream.on("data", ({ length }) => {
+        answered += length;
+        if (answered > this.stallAfter) upstream.unpipe(client).pause();
+      });
       client.pipe(record(`requests-${Date.now()}-${client.remotePort}`));
     });
     await waitUntilHealthy(`http://127.0.0.1:${this.port + 1}`, child);

@@ -80,8 +80,7 @@ export async function pick(page, group, name) {
 export async function share(page, file, policy) {
   await link(page, "My files").first().click();
   await choose(page, "Upload", file);
-  await page.getByRole("tab", { name: "Text" }).click();
-  await page.getByLabel("Policy text").fill(policy);
+  await writePolicy(page, policy);
   await button(page, "Seal and upload").click();
   return copyLink(page, file.name);
 }
@@ -109,7 +108,7 @@ export async function download(page, control) {
 export async function review(page, name) {
   await expect(page.locator("h1")).toBeVisible();
   // A notice goes by itself after a moment, so what it covers would depend on the machine's speed.
-  await page.locator(".notice button").evaluateAll((buttons) => buttons.map((dismiss) => dismiss.click()));
+  await page.locator(".notice .icon-button").evaluateAll((buttons) => buttons.map((dismiss) => dismiss.click()));
   for (const [colorScheme, width] of [
     ["dark", 360],
     ["light", 360],
@@ -133,4 +132,33 @@ export async function review(page, name) {
       ),
     ).toEqual([]);
   }
+}
+
+/** Chooses from the menu of a row, or of the file or folder on the screen. */
+export async function menu(page, name, choice) {
+  await button(page, `More for ${name}`).click();
+  await page.getByRole("menuitem", { name: choice, exact: true }).click();
+}
+
+export async function writePolicy(page, policy) {
+  await page.getByLabel("People with attributes").check();
+  await page.getByRole("tab", { name: "Text" }).click();
+  await page.getByLabel("Policy text").fill(policy);
+}
+
+export const tray = (page) => page.getByRole("region", { name: "Transfers" });
+export const names = (page) => page.getByRole("table").locator("td.name bdi");
+
+export async function saveSealed(page, name) {
+  await button(page, `More for ${name}`).click();
+  return download(page, page.getByRole("menuitem", { name: "Save as .pseal" }));
+}
+
+/** Drops files and folders from the disk, as the system's own drag does. */
+export async function drop(page, ...files) {
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 600, y: 400, data });
+  await session.detach();
 }

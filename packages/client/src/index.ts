@@ -53,7 +53,7 @@ export type { DriveChange, DriveIndex, IndexedEntry } from "./drive/drive-index.
 export { type Entry, isFromRemovedDevice, type Unreadable } from "./drive/entries.ts";
 export type { InterruptedUpload } from "./drive/jobs.ts";
 export type { ListedEntry, Listing } from "./drive/list.ts";
-export type { OnProgress, Outgoing } from "./drive/outgoing.ts";
+export type { OnProgress, Outgoing, OutgoingFile } from "./drive/outgoing.ts";
 export { type PlannedPath, planPaths } from "./drive/paths.ts";
 export type { PutOptions, Stored } from "./drive/put.ts";
 export type { ReencryptOptions } from "./drive/reencrypt.ts";

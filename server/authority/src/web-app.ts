@@ -1,4 +1,5 @@
 import express, { type Router } from "express";
+import precompressed from "express-static-gzip";
 import type { Authority } from "./authority.ts";
 import { federationOf } from "./descriptor/federation.ts";
 
@@ -10,7 +11,11 @@ async function contentSecurityPolicy(authority: Authority): Promise<string> {
     "script-src 'self' 'wasm-unsafe-eval'",
     "worker-src 'self'",
     "style-src 'self'",
-    "img-src 'self'",
+    // Previews and thumbnails, which the app makes from what it has opened.
+    "img-src 'self' blob: data:",
+    "media-src blob:",
+    // A streamed download is a hidden frame that the service worker answers.
+    "frame-src 'self'",
     "font-src 'self'",
     ["connect-src 'self'", ...partners.map(({ url }) => url), ...(storage ? [storage] : [])].join(" "),
     "base-uri 'none'",
@@ -22,12 +27,14 @@ async function contentSecurityPolicy(authority: Authority): Promise<string> {
 /** Serves the built web app from `root`. */
 export function webApp(authority: Authority, root: string): Router {
   const router = express.Router();
-  router.use(async (_request, response, next) => {
-    // A worker obeys the policy sent with its own script. Nothing is cached unchecked, so a new partner counts at once.
-    response.set({ "Content-Security-Policy": await contentSecurityPolicy(authority), "Cache-Control": "no-cache" });
+  router.use(async ({ path }, response, next) => {
+    // A worker obeys the policy sent with its own script. Like a page it is never cached unchecked, so a new partner counts at once.
+    if (!path.startsWith("/assets/") || path.includes("worker"))
+      response.set({ "Content-Security-Policy": await contentSecurityPolicy(authority), "Cache-Control": "no-cache" });
     next();
   });
-  router.use(express.static(root, { index: false, cacheControl: false }));
+  const serveStatic = { index: false, cacheControl: true, immutable: true, maxAge: "1y" };
+  router.use(precompressed(root, { index: false, enableBrotli: true, orderPreference: ["br"], serveStatic }));
   router.get(
     [
       "/",
@@ -35,6 +42,9 @@ export function webApp(authority: Authority, root: string): Router {
       "/link",
       "/sign-in",
       "/shared",
+      "/trash",
+      "/requests",
+      "/request",
       "/attributes",
       "/open",
       "/file/:id",

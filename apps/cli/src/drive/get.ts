@@ -37,7 +37,7 @@ async function get(
       "Downloading",
       items.reduce((total, item) => total + item.entry.size, 0),
     );
-    if (options.zip) await outputTo(options).write(counted(piecesOf((await zipOf(items)).stream)));
+    if (options.zip) await outputTo(options).write(counted(piecesOf((await zipOf(items)).open())));
     else await writeFolder(items, options, (item) => counted(piecesOf(item.read({ sealed }))));
   } else {
     const output = outputTo(options);

@@ -1,6 +1,7 @@
 import { type Attribute, type Catalogue, printHolding } from "@polyseal/policy";
 import { type ReactNode, useState } from "react";
 import { useSession } from "../app/session.ts";
+import { endOfDay } from "../ui/dates.ts";
 import { Field, SelectField } from "../ui/Field.tsx";
 import { FormDialog } from "../ui/FormDialog.tsx";
 import { countPeople, type Person, useAdmin } from "./use-admin.ts";
@@ -45,9 +46,6 @@ export function WhatRemovalDoes(): ReactNode {
     </div>
   );
 }
-
-/** The end of that day, where the admin is. */
-const endOfDay = (date: string): number => new Date(`${date}T23:59:59.999`).getTime() + 1;
 
 export function GrantDialog({ people, catalogue, onClose }: Props & { catalogue: Catalogue }): ReactNode {
   const { act } = useAdmin();

@@ -1,22 +1,25 @@
 import { QueryClientProvider } from "@tanstack/react-query";
-import { lazy, type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { Route, Routes } from "react-router";
-import { MyAttributes } from "../attributes/MyAttributes.tsx";
-import { FirstVisit } from "../enrolment/FirstVisit.tsx";
-import { Join } from "../enrolment/Join.tsx";
-import { LinkThisDevice } from "../enrolment/LinkThisDevice.tsx";
-import { SignIn } from "../enrolment/SignIn.tsx";
-import { FileScreen } from "../files/FileScreen.tsx";
-import { Files } from "../files/Files.tsx";
-import { OpenSealed } from "../files/OpenSealed.tsx";
+import { Files, Folder } from "../files/Files.tsx";
 import { NoticeList } from "../ui/NoticeList.tsx";
 import { Failed, Loading } from "../ui/states.tsx";
+import { onDemand } from "./on-demand.tsx";
 import { useProfileQuery } from "./queries.ts";
 import { Shell } from "./Shell.tsx";
 import { type Session, SessionContext } from "./session.ts";
 import "../styles/index.css";
 
-const Admin = lazy(async () => ({ default: (await import("../admin/Admin.tsx")).Admin }));
+const MyAttributes = onDemand(() => import("../attributes/MyAttributes.tsx"), "MyAttributes");
+const FirstVisit = onDemand(() => import("../enrolment/FirstVisit.tsx"), "FirstVisit");
+const Join = onDemand(() => import("../enrolment/Join.tsx"), "Join");
+const LinkThisDevice = onDemand(() => import("../enrolment/LinkThisDevice.tsx"), "LinkThisDevice");
+const SignIn = onDemand(() => import("../enrolment/SignIn.tsx"), "SignIn");
+const FileScreen = onDemand(() => import("../files/FileScreen.tsx"), "FileScreen");
+const OpenSealed = onDemand(() => import("../files/OpenSealed.tsx"), "OpenSealed");
+const Requests = onDemand(() => import("../requests/Requests.tsx"), "Requests");
+const SendFiles = onDemand(() => import("../requests/SendFiles.tsx"), "SendFiles");
+const Admin = onDemand(() => import("../admin/Admin.tsx"), "Admin");
 
 function Screens(): ReactNode {
   const { data: profile, error, refetch } = useProfileQuery();
@@ -27,24 +30,20 @@ function Screens(): ReactNode {
       <Route path="/join" element={<Join />} />
       <Route path="/link" element={<LinkThisDevice />} />
       <Route path="/sign-in" element={<SignIn />} />
+      <Route path="/request" element={<SendFiles />} />
       {profile.id === null ? (
         <Route path="*" element={<FirstVisit />} />
       ) : (
         <Route element={<Shell />}>
           <Route path="/" element={<Files place="mine" key="mine" />} />
           <Route path="/shared" element={<Files place="shared" key="shared" />} />
-          <Route path="/folder/:id" element={<Files place="folder" key="folder" />} />
+          <Route path="/folder/:id" element={<Folder />} />
+          <Route path="/trash" element={<Files place="trash" key="trash" />} />
+          <Route path="/requests" element={<Requests />} />
           <Route path="/file/:id" element={<FileScreen />} />
           <Route path="/open" element={<OpenSealed />} />
           <Route path="/attributes" element={<MyAttributes />} />
-          <Route
-            path="/admin/:organisation/:section"
-            element={
-              <Suspense fallback={<Loading>Loading…</Loading>}>
-                <Admin />
-              </Suspense>
-            }
-          />
+          <Route path="/admin/:organisation/:section" element={<Admin />} />
         </Route>
       )}
     </Routes>

@@ -1,32 +1,76 @@
-import { BadgeCheck, FileKey, HardDrive, Settings2, Users } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
-import { Link, NavLink, Outlet, useMatch } from "react-router";
+import { formatSize } from "@polyseal/client";
+import { BadgeCheck, FileKey, HardDrive, Inbox, Settings2, Trash2, Users } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Link, NavLink, Outlet, useLocation, useMatch } from "react-router";
 import { Attention } from "../devices/Attention.tsx";
 import { noteEnrolled } from "../enrolment/memory.ts";
+import { Drops } from "../files/Drops.tsx";
+import { takeUpUnfinished } from "../transfers/jobs.ts";
 import { Tray } from "../transfers/Tray.tsx";
 import { Brand } from "../ui/Brand.tsx";
-import { useProfile } from "./queries.ts";
+import { useObserved } from "./observable.ts";
+import { onDemand } from "./on-demand.tsx";
+import { useProfile, useUsage } from "./queries.ts";
+import { useSession } from "./session.ts";
 
+const Dialogs = onDemand(() => import("../actions/Dialogs.tsx"), "Dialogs", null);
+
+/** A narrow screen shows only the middle part of each name. */
 const PLACES = [
-  { to: "/", label: "My files", Icon: HardDrive },
-  { to: "/shared", label: "Shared with me", Icon: Users },
-  { to: "/open", label: "Open a sealed file", Icon: FileKey },
-  { to: "/attributes", label: "My attributes", Icon: BadgeCheck },
+  { to: "/", name: ["My ", "files", ""], Icon: HardDrive },
+  { to: "/shared", name: ["", "Shared", " with me"], Icon: Users },
+  { to: "/requests", name: ["File ", "requests", ""], Icon: Inbox },
+  { to: "/trash", name: ["", "Trash", ""], Icon: Trash2 },
+  { to: "/open", name: ["", "Open", " a sealed file"], Icon: FileKey },
+  { to: "/attributes", name: ["My ", "attributes", ""], Icon: BadgeCheck },
 ];
+
+function Name({ parts: [before, middle, after] }: { parts: string[] }): ReactNode {
+  return (
+    <span className="short">
+      <span className="more">{before}</span>
+      {middle}
+      <span className="more">{after}</span>
+    </span>
+  );
+}
+
+function Usage(): ReactNode {
+  const usage = useUsage();
+  if (!usage) return null;
+  return (
+    <div className="usage">
+      <progress value={usage.used} max={usage.quota} aria-label="Room used in storage" />
+      <small>
+        {formatSize(usage.used)} of {formatSize(usage.quota)} used
+      </small>
+    </div>
+  );
+}
 
 export function Shell(): ReactNode {
   const { id, home, organisations } = useProfile();
   const managed = organisations.filter(({ admin }) => admin);
   const current = useMatch("/admin/:organisation/*")?.params.organisation;
+  const session = useSession();
+  const [action, main] = [useObserved(session.action), useRef<HTMLElement>(null)];
+  const { pathname } = useLocation();
   useEffect(noteEnrolled, []);
+  useEffect(() => {
+    for (const scrolled of [main.current, window]) scrolled?.scrollTo(0, 0);
+  }, [pathname]);
+  useEffect(() => takeUpUnfinished(session), [session]);
   return (
     <div className="shell">
       <header className="sidebar">
+        <button type="button" className="button skip" onClick={() => main.current?.focus()}>
+          Skip to the content
+        </button>
         <Brand />
         <nav aria-label="Main">
-          {PLACES.map(({ to, label, Icon }) => (
-            <NavLink key={to} to={to} end>
-              <Icon aria-hidden /> {label}
+          {PLACES.map(({ to, name, Icon }) => (
+            <NavLink key={to} to={to} aria-label={name.join("")} end>
+              <Icon aria-hidden /> <Name parts={name} />
             </NavLink>
           ))}
           {managed.map(({ name }) => (
@@ -36,10 +80,11 @@ export function Shell(): ReactNode {
               className={name === current ? "active" : undefined}
               aria-current={name === current ? "page" : undefined}
             >
-              <Settings2 aria-hidden /> {managed.length > 1 ? `Admin: ${name}` : "Admin"}
+              <Settings2 aria-hidden /> <Name parts={["", "Admin", managed.length > 1 ? `: ${name}` : ""]} />
             </Link>
           ))}
         </nav>
+        <Usage />
         <div className="account">
           <span className="avatar" aria-hidden>
             {id?.charAt(0)}
@@ -50,11 +95,13 @@ export function Shell(): ReactNode {
           </span>
         </div>
       </header>
-      <main>
+      <main ref={main} tabIndex={-1}>
         <Attention />
         <Outlet />
       </main>
       <Tray />
+      <Drops />
+      {action && <Dialogs action={action} />}
     </div>
   );
 }

@@ -1,7 +1,7 @@
-import { type Listing, type Profile, present } from "@polyseal/client";
+import { type Profile, present } from "@polyseal/client";
 import { type Holder, holderOf } from "@polyseal/policy";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { useMemo } from "react";
+import { useMemo, useSyncExternalStore } from "react";
 import { useSession } from "./session.ts";
 
 export function useProfileQuery(): UseQueryResult<Profile> {
@@ -26,9 +26,11 @@ export function useOnline<T>(key: readonly unknown[], ask: () => Promise<T>): Us
   });
 }
 
-export function useListing(): UseQueryResult<Listing> {
-  const { vault } = useSession();
-  return useOnline(["listing"], () => vault.list());
+/** Asked for only once the files are listed, so that it never holds them up. */
+export function useUsage(): { used: number; quota: number; trashDays: number } | undefined {
+  const { vault, drive } = useSession();
+  const enabled = useSyncExternalStore(drive.subscribe, () => drive.get().isComplete);
+  return useQuery({ queryKey: ["drive", "usage"], queryFn: () => vault.drive.usage(), enabled }).data;
 }
 
 /** Its data is what went wrong, by organisation. */

@@ -2,16 +2,22 @@ import { present } from "@polyseal/client";
 import { QueryClient } from "@tanstack/react-query";
 import { proxy, type Remote, wrap } from "comlink";
 import { createContext, useContext } from "react";
+import type { Action } from "../actions/action.ts";
+import { DriveStore } from "../files/drive-store.ts";
 import { Transfers } from "../transfers/transfers.ts";
 import { Notices } from "../ui/notices.ts";
 import { carryErrorCodes } from "../worker/errors.ts";
 import type { Vault } from "../worker/vault.ts";
+import { Observable } from "./observable.ts";
 
 /** Everything that belongs to one keyring in one tab. */
 export interface Session {
   vault: Remote<Vault>;
   queries: QueryClient;
+  drive: DriveStore;
   transfers: Transfers;
+  /** The dialog or menu that is open over the files. */
+  action: Observable<Action | null>;
   notices: Notices;
 }
 
@@ -28,12 +34,8 @@ export function startSession(worker: Worker): Session {
   worker.addEventListener("error", () =>
     notices.show("Polyseal could not start its background worker. Reload the page.", "warning"),
   );
-  return {
-    vault,
-    queries,
-    notices,
-    transfers: new Transfers(vault, () => void queries.invalidateQueries({ queryKey: ["listing"] })),
-  };
+  const drive = new DriveStore(vault.drive, queries);
+  return { vault, queries, notices, drive, transfers: new Transfers(), action: new Observable<Action | null>(null) };
 }
 
 export const SessionContext = createContext<Session | null>(null);

@@ -4,10 +4,15 @@ import type { ReactNode } from "react";
 import { useProfile } from "../app/queries.ts";
 import { useCopy } from "../ui/clipboard.ts";
 
+export function useCopyLink(): (id: string) => Promise<void> {
+  const [copyText, { storage }] = [useCopy(), useProfile()];
+  return (id) =>
+    copyText(fileLink(storage ?? location.origin, id), "Link copied. It opens only for people who qualify.");
+}
+
 export function CopyLink({ id, name, compact }: { id: string; name: string; compact?: boolean }): ReactNode {
-  const copyText = useCopy();
-  const link = fileLink(useProfile().storage ?? location.origin, id);
-  const copy = (): Promise<void> => copyText(link, "Link copied. It opens only for people who qualify.");
+  const copyLink = useCopyLink();
+  const copy = (): Promise<void> => copyLink(id);
   return compact ? (
     <button type="button" className="icon-button" aria-label={`Copy link to ${name}`} title="Copy link" onClick={copy}>
       <Link2 aria-hidden />

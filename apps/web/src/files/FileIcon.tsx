@@ -1,3 +1,4 @@
+import type { Entry } from "@polyseal/client";
 import {
   File,
   FileArchive,
@@ -11,6 +12,7 @@ import {
   Presentation,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { thumbnailUrl } from "./thumbnail.ts";
 
 const ICONS: [RegExp, LucideIcon][] = [
   [/^image\//, FileImage],
@@ -22,7 +24,14 @@ const ICONS: [RegExp, LucideIcon][] = [
   [/^text\/|pdf|word|\.(docx?|odt|md)$/, FileText],
 ];
 
-export function FileIcon({ name, type, kind }: { name: string; type: string; kind?: "file" | "folder" }): ReactNode {
+export function FileIcon({
+  name,
+  type,
+  kind,
+  thumbnail,
+}: Pick<Entry, "name" | "type" | "thumbnail"> & Partial<Pick<Entry, "kind">>): ReactNode {
+  const picture = thumbnailUrl(thumbnail);
+  if (picture) return <img className="thumbnail" src={picture} alt="" />;
   const clues = `${type} ${/\.\w+$/.exec(name)?.[0] ?? ""}`.toLowerCase();
   const Icon = kind === "folder" ? Folder : (ICONS.find(([sign]) => sign.test(clues))?.[1] ?? File);
   return <Icon className={`file-icon ${kind ?? "file"}`} aria-hidden />;

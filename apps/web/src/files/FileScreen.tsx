@@ -1,87 +1,111 @@
 import { displayText, type Entry, hasCode } from "@polyseal/client";
 import { print } from "@polyseal/policy";
-import { useQuery } from "@tanstack/react-query";
-import { ArrowLeft, Download, FileKey, History } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
-import { Link, Navigate, useParams } from "react-router";
+import { Download, Reply, Trash2, Users } from "lucide-react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { Navigate, useParams } from "react-router";
+import { begin, restore } from "../actions/action.ts";
+import { MenuButton } from "../actions/MenuButton.tsx";
 import { useObserved } from "../app/observable.ts";
 import { useOnline } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { rememberFile } from "../enrolment/memory.ts";
-import { formatMoment } from "../ui/dates.ts";
+import { downloadAll } from "../transfers/jobs.ts";
+import { formatDay, formatMoment } from "../ui/dates.ts";
+import { PickFiles } from "../ui/PickFiles.tsx";
 import { Loading } from "../ui/states.tsx";
+import { StaleFiles } from "./Banners.tsx";
+import { Breadcrumbs } from "./Breadcrumbs.tsx";
 import { CopyLink } from "./CopyLink.tsx";
-import { FileView, hasPreview } from "./FileView.tsx";
+import { Downloads, VersionList } from "./FileHistory.tsx";
+import { FileView } from "./FileView.tsx";
 import { Refusal } from "./Refusal.tsx";
 
+function Buttons({ entry }: { entry: Entry }): ReactNode {
+  const session = useSession();
+  return (
+    <div className="row">
+      {entry.isMine ? (
+        <button type="button" className="button" onClick={() => begin(session, { kind: "share", entry })}>
+          <Users aria-hidden /> Share
+        </button>
+      ) : (
+        <PickFiles
+          multiple
+          className="button"
+          onFiles={(items) => begin(session, { kind: "upload", items, reply: entry })}
+        >
+          <Reply aria-hidden /> Reply with files
+        </PickFiles>
+      )}
+      <CopyLink id={entry.id} name={displayText(entry.name)} />
+      <button type="button" className="button primary" onClick={() => downloadAll(session, [entry])}>
+        <Download aria-hidden /> Download
+      </button>
+      <MenuButton entry={entry} />
+    </div>
+  );
+}
+
+function InTrash({ entry }: { entry: Entry }): ReactNode {
+  const session = useSession();
+  return (
+    <div className="quiet-note">
+      <Trash2 aria-hidden />
+      <span className="grow">This file is in the trash, so nobody else can get it.</span>
+      <button type="button" className="button small" onClick={() => restore(session, [entry])}>
+        Restore
+      </button>
+    </div>
+  );
+}
+
 function StoredFile({ entry }: { entry: Entry }): ReactNode {
-  const { vault, transfers } = useSession();
-  const { id, version, policy, isMine, stale } = entry;
-  const text = useQuery({
-    queryKey: ["text", id, version],
-    queryFn: () => vault.text(id),
-    enabled: hasPreview(entry),
-    staleTime: Number.POSITIVE_INFINITY,
-  });
-  const download = useObserved(transfers).findLast(
-    (transfer) => transfer.direction === "download" && transfer.id === id,
+  const { id, version, policy, isMine, expires, trashed } = entry;
+  const content = useMemo(() => ({ id, version }), [id, version]);
+  const [refusal, setRefusal] = useState<unknown>();
+  const download = useObserved(useSession().transfers).findLast(
+    ({ job }) => job.kind === "download" && job.subject === id,
   );
   const damage = download?.error?.kind === "damaged" ? download.error : null;
-  if (damage || text.error) return <Refusal error={damage ?? text.error} retry={text.refetch} />;
+  if (damage || refusal) return <Refusal error={damage ?? refusal} retry={() => setRefusal(undefined)} />;
   return (
     <FileView
       {...entry}
+      content={content}
+      onRefused={setRefusal}
       when={`added ${formatMoment(entry.stored)}${version > 1 ? ` · version ${version}` : ""}`}
       facts={{ "File id": id, ...(policy && { Policy: print(policy) }) }}
-      preview={
-        hasPreview(entry) ? text.data === undefined ? <Loading>Opening…</Loading> : <pre>{text.data}</pre> : undefined
-      }
-      note={
-        isMine &&
-        stale && (
-          <p className="aside row">
-            <History aria-hidden /> Sealed before a removal: someone who has lost one of these attributes since could
-            still open a copy.
-          </p>
-        )
-      }
-      actions={
-        <div className="row">
-          <CopyLink id={id} name={displayText(entry.name)} />
-          <button type="button" className="button" onClick={() => transfers.download(entry, true)}>
-            <FileKey aria-hidden /> Save sealed
-          </button>
-          <button type="button" className="button primary" onClick={() => transfers.download(entry)}>
-            <Download aria-hidden /> Download
-          </button>
-        </div>
-      }
-    />
+      note={trashed === null ? <StaleFiles entries={[entry]} /> : <InTrash entry={entry} />}
+      actions={trashed === null && <Buttons entry={entry} />}
+    >
+      {expires !== null && (
+        <p className="aside">
+          Storage {expires > Date.now() ? "serves" : "served"} it to others until {formatDay(expires - 1)}.
+        </p>
+      )}
+      {trashed === null && (isMine || version > 1) && <VersionList entry={entry} />}
+      {isMine && <Downloads id={id} />}
+    </FileView>
   );
 }
 
 export function FileScreen(): ReactNode {
   const { id = "" } = useParams();
   const { vault } = useSession();
-  const { data: entry, error, refetch } = useOnline(["entry", id], () => vault.entry(id));
+  const { data: entry, error, refetch } = useOnline(["drive", "entry", id], () => vault.drive.entry(id));
   useEffect(() => {
     // What is lacking may come with an invitation, which should then lead back here.
     if (hasCode(error, "no-access")) rememberFile(id);
   }, [error, id]);
 
   if (!error && entry?.kind === "folder") return <Navigate to={`/folder/${id}`} replace />;
-  const isMine = !error && entry?.isMine;
   return (
     <div className="page">
-      <nav className="breadcrumbs" aria-label="Back">
-        <Link to={isMine ? "/" : "/shared"}>
-          <ArrowLeft aria-hidden /> {isMine ? "My files" : "Shared with me"}
-        </Link>
-      </nav>
+      <Breadcrumbs entry={error ? undefined : entry} />
       {error ? (
         <Refusal error={error} retry={refetch} />
       ) : entry ? (
-        <StoredFile entry={entry} />
+        <StoredFile key={entry.id} entry={entry} />
       ) : (
         <Loading>Opening the file…</Loading>
       )}

@@ -3,22 +3,26 @@ import { explain, type ResolvedPolicy } from "@polyseal/policy";
 import { ShieldCheck, ShieldQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import { PolicyTree } from "../policy/PolicyTree.tsx";
+import type { Described } from "../preview/kinds.ts";
+import { Preview } from "../preview/Preview.tsx";
 import { Callout, TechnicalDetails } from "../ui/states.tsx";
+import type { Wanted } from "../worker/reading.ts";
 import { FileIcon } from "./FileIcon.tsx";
 
-const MAX_PREVIEW_SIZE = 256 * 1024;
-
-interface Described {
-  name: string;
-  type: string;
-  size: number;
-}
-
-/** Such a file is shown as plain text, whatever markup it holds. */
-export const hasPreview = ({ type, size }: Described): boolean =>
-  size > 0 && size <= MAX_PREVIEW_SIZE && /^text\/|^application\/json$/.test(type);
-
-function SenderFacts({ sender }: { sender: Sender }): ReactNode {
+function SenderFacts({ sender, from }: { sender: Sender; from?: string }): ReactNode {
+  if (from !== undefined) {
+    return (
+      <li>
+        <ShieldQuestion className="quiet" aria-hidden />
+        <span>
+          <strong>
+            <bdi>{from ? `“${displayText(from)}”` : "No name given"}</bdi>
+          </strong>
+          <small>It came through a file request. Anyone with the link could have sent it, under any name.</small>
+        </span>
+      </li>
+    );
+  }
   if (!sender.verified) {
     return (
       <li>
@@ -46,6 +50,13 @@ function SenderFacts({ sender }: { sender: Sender }): ReactNode {
 }
 
 interface Props extends Described {
+  /** The name that the sender typed, if it came through a file request. */
+  from?: string;
+  content: Wanted;
+  /** Told if the preview finds that the file cannot be read. */
+  onRefused: (error: unknown) => void;
+  /** More about the file, under who can open it. */
+  children?: ReactNode;
   sender: Sender;
   policy: ResolvedPolicy | null;
   /** Under the name, after the size. */
@@ -53,11 +64,22 @@ interface Props extends Described {
   facts: Record<string, string>;
   actions: ReactNode;
   note?: ReactNode;
-  preview?: ReactNode;
 }
 
 /** A file that has been unlocked, whether it came from storage or by hand. */
-export function FileView({ sender, policy, when, facts, actions, note, preview, ...file }: Props): ReactNode {
+export function FileView({
+  sender,
+  policy,
+  when,
+  facts,
+  actions,
+  note,
+  from,
+  content,
+  onRefused,
+  children,
+  ...file
+}: Props): ReactNode {
   const name = displayText(file.name);
   return (
     <>
@@ -86,21 +108,17 @@ export function FileView({ sender, policy, when, facts, actions, note, preview, 
       )}
       <div className="file-view">
         <section className="card preview" aria-label="Preview">
-          {preview ?? (
-            <div className="state">
-              <FileIcon {...file} />
-              <p>No preview for this file. Download it to read it.</p>
-            </div>
-          )}
+          <Preview file={file} content={content} onRefused={onRefused} />
         </section>
         <div className="card about">
           <h2>Sent by</h2>
           <ul className="facts">
-            <SenderFacts sender={sender} />
+            <SenderFacts sender={sender} from={from} />
           </ul>
           <h2>Who can open this</h2>
           <p>{policy ? explain(policy) : "Only its owner, on their linked devices."}</p>
           {policy && <PolicyTree policy={policy} />}
+          {children}
           <TechnicalDetails facts={facts} />
         </div>
       </div>

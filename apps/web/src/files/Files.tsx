@@ -1,126 +1,73 @@
-import { displayText, type ListedEntry, type Unreadable } from "@polyseal/client";
-import { ChevronRight, FolderOpen, FolderX, Inbox, SearchX, Upload } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { Link, useNavigate, useParams } from "react-router";
-import { useListing } from "../app/queries.ts";
-import { DropAnywhere, PickFiles } from "../ui/PickFiles.tsx";
-import { SearchBox } from "../ui/SearchBox.tsx";
-import { Callout, Empty, Failed, Loading } from "../ui/states.tsx";
+import { displayText, type IndexedEntry } from "@polyseal/client";
+import { SearchX } from "lucide-react";
+import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
+import { useParams } from "react-router";
+import { useUsage } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import { PolicyChips } from "../policy/PolicyChips.tsx";
+import { Empty, Failed, Loading, Spinner } from "../ui/states.tsx";
+import { counted } from "../ui/words.ts";
+import { OutOfDate, StaleFiles, UnreadableFiles } from "./Banners.tsx";
+import { Breadcrumbs } from "./Breadcrumbs.tsx";
+import type { Place } from "./drive-store.ts";
+import { EmptyPlace } from "./EmptyPlace.tsx";
 import { FileTable } from "./FileTable.tsx";
-import { UploadDialog } from "./UploadDialog.tsx";
+import { Filters } from "./Filters.tsx";
+import { PlaceButtons } from "./PlaceButtons.tsx";
+import { useDrive } from "./use-drive.ts";
+import { entriesBelow, entriesShown, foldersAbove, isFiltering, NO_FILTER } from "./view.ts";
 
-type Place = "mine" | "shared" | "folder";
+const TITLES = { mine: "My files", shared: "Shared with me", trash: "Trash" };
 
-const fold = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
-/** A search looks in the folders below too. */
-function entriesIn(entries: ListedEntry[], place: Place, folder: string | undefined, search: string): ListedEntry[] {
-  const wanted = fold(search.trim());
-  return entries.filter(({ isMine, folders, name }) => {
-    const isBelow = place === "folder" ? folders.some(({ id }) => id === folder) : isMine === (place === "mine");
-    return isBelow && (wanted ? fold(name).includes(wanted) : folders.at(-1)?.id === folder);
-  });
-}
-
-function Breadcrumbs({ folder }: { folder: ListedEntry }): ReactNode {
+function Retention(): ReactNode {
+  const days = useUsage()?.trashDays;
   return (
-    <nav className="breadcrumbs" aria-label="Folders">
-      <Link to={folder.isMine ? "/" : "/shared"}>{folder.isMine ? "My files" : "Shared with me"}</Link>
-      {folder.folders.map(({ id, name }) => (
-        <span key={id}>
-          <ChevronRight aria-hidden />
-          <Link to={`/folder/${id}`}>
-            <bdi>{displayText(name)}</bdi>
-          </Link>
-        </span>
-      ))}
-    </nav>
-  );
-}
-
-function UnreadableFiles({ items }: { items: Unreadable[] }): ReactNode {
-  return (
-    <Callout tone="warning">
-      <details>
-        <summary>
-          {items.length === 1 ? "1 file" : `${items.length} files`} in storage cannot be shown on this device
-        </summary>
-        <ul>
-          {items.map(({ id, message }) => (
-            <li key={id}>
-              <Link to={`/file/${id}`}>{message}</Link>
-            </li>
-          ))}
-        </ul>
-      </details>
-    </Callout>
+    days !== undefined && (
+      <p className="aside">Things stay here for {counted(days, "day")}, and are then deleted for good.</p>
+    )
   );
 }
 
 export function Files({ place }: { place: Place }): ReactNode {
-  const { id } = useParams();
-  const navigate = useNavigate();
-  const { data: listing, error, refetch } = useListing();
-  const [search, setSearch] = useState("");
-  const [chosen, setChosen] = useState<File[]>([]);
-  const folder = listing?.entries.find((entry) => entry.id === id && entry.kind === "folder");
-  const title =
-    place === "mine" ? "My files" : place === "shared" ? "Shared with me" : displayText(folder?.name ?? "Folder");
-  const into = folder?.isMine ? folder : undefined;
+  const { drive } = useSession();
+  const { entries, unreadable, isComplete, error } = useDrive(place);
+  const [typed, setFilter] = useState(NO_FILTER);
+  const filter = useDeferredValue(typed);
+  const below = useMemo(() => entriesBelow(entries, place), [entries, place]);
+  const shown = useMemo(() => entriesShown(below, place, filter), [below, place, filter]);
+  const found = typeof place === "string" ? undefined : entries.get(place.folder);
+  const folder = found?.kind === "folder" ? found : undefined;
+  const title = typeof place === "string" ? TITLES[place] : displayText(folder?.name ?? "Folder");
+  // Someone whom storage refuses must not go on seeing a list that looks alive.
+  const isBlocked = error !== undefined && (!isComplete || error.kind === "no-access");
 
+  const pathOf = (entry: IndexedEntry): string => {
+    const folders = entry.folder === (folder?.id ?? null) ? [] : foldersAbove(entries, entry);
+    return folders
+      .slice(folders.findIndex(({ id }) => id === folder?.id) + 1)
+      .map(({ name }) => name)
+      .join(" / ");
+  };
   const body = (): ReactNode => {
-    if (error) return <Failed title="Your files could not be listed" error={error} retry={refetch} />;
-    if (!listing) return <Loading>Opening your files…</Loading>;
-    const entries = entriesIn(listing.entries, place, id, search);
-    if (entries.length > 0) return <FileTable entries={entries} label={title} />;
-    if (search.trim())
+    if (isBlocked)
       return (
-        <Empty icon={SearchX} title="Nothing matches">
-          No name here holds “{search.trim()}”. Try fewer letters.
-        </Empty>
+        <Failed
+          title="Your files could not be listed"
+          error={error}
+          retry={() => drive.refresh({ all: true, sync: true })}
+        />
       );
-    if (place === "folder") {
-      return folder ? (
-        <Empty icon={FolderOpen} title="This folder is empty">
-          {into ? "Drop files here to add them." : "It holds nothing that you can open."}
-        </Empty>
-      ) : (
-        <Empty
-          icon={FolderX}
-          title="This folder is not among yours"
-          action={
-            <Link className="button" to={`/file/${id}`}>
-              See why
-            </Link>
-          }
-        >
-          The link may be wrong, or you may lack an attribute that it needs.
-        </Empty>
-      );
-    }
-    return place === "mine" ? (
-      <Empty
-        icon={Upload}
-        title="No files yet"
-        action={
-          <PickFiles multiple className="button" onFiles={setChosen}>
-            Choose files
-          </PickFiles>
-        }
-      >
-        Drop a file anywhere on this page, and choose who can open it. It is sealed before it leaves this device.
-      </Empty>
-    ) : (
-      <Empty
-        icon={Inbox}
-        title="Nothing is shared with you yet"
-        action={
-          <Link className="button" to="/attributes">
-            See my attributes
-          </Link>
-        }
-      >
-        A file appears here as soon as your attributes meet what its sender asked for.
+    if (shown.length > 0) return <FileTable entries={shown} label={title} pathOf={pathOf} />;
+    if (!isComplete) return <Loading>Opening your files…</Loading>;
+    if (!isFiltering(filter)) return <EmptyPlace place={place} folder={folder} />;
+    const clear = (
+      <button type="button" className="button" onClick={() => setFilter(NO_FILTER)}>
+        Show everything
+      </button>
+    );
+    return (
+      <Empty icon={SearchX} title="Nothing matches" action={clear}>
+        Nothing in {title}, at any depth, fits the search and the filters.
       </Empty>
     );
   };
@@ -128,28 +75,36 @@ export function Files({ place }: { place: Place }): ReactNode {
   return (
     <div className="page">
       <title>{`${title} · Polyseal`}</title>
-      {folder && <Breadcrumbs folder={folder} />}
+      {folder && <Breadcrumbs entry={folder} />}
       <div className="page-head">
-        <h1>
-          <bdi>{title}</bdi>
-        </h1>
-        <SearchBox label="Search by name" value={search} onChange={setSearch} />
-        <PickFiles multiple onFiles={setChosen}>
-          <Upload aria-hidden /> Upload
-        </PickFiles>
+        <div>
+          <h1>
+            <bdi>{title}</bdi>
+          </h1>
+          {folder && <PolicyChips policy={folder.policy} />}
+        </div>
+        <PlaceButtons place={place} folder={folder} entries={below} />
       </div>
-      {!error && listing && listing.unreadable.length > 0 && <UnreadableFiles items={listing.unreadable} />}
-      {body()}
-      <DropAnywhere label="Drop to seal and upload" onFiles={(files) => setChosen([...chosen, ...files])} />
-      {chosen.length > 0 && (
-        <UploadDialog
-          files={chosen}
-          folder={into}
-          entries={listing?.entries ?? []}
-          onClose={() => setChosen([])}
-          onStarted={() => !into && place !== "mine" && navigate("/")}
-        />
+      {place === "trash" && <Retention />}
+      {error && !isBlocked && <OutOfDate error={error} />}
+      {!isBlocked && place !== "trash" && <UnreadableFiles items={unreadable} />}
+      {!isBlocked && place !== "trash" && <StaleFiles entries={folder ? [folder, ...below] : below} />}
+      {!isBlocked && (below.length > 0 || isFiltering(typed)) && (
+        <div className="row">
+          <Filters entries={below} filter={typed} onChange={setFilter} />
+          <small className="row" role={isComplete ? "status" : undefined}>
+            {!isComplete && <Spinner />} {counted(shown.length, "item")}
+            {!isComplete && " so far"}
+          </small>
+        </div>
       )}
+      {body()}
     </div>
   );
+}
+
+export function Folder(): ReactNode {
+  const { id = "" } = useParams();
+  const place = useMemo(() => ({ folder: id }), [id]);
+  return <Files key={id} place={place} />;
 }

@@ -1,34 +1,75 @@
 import { print } from "@polyseal/policy";
-import { useMutation } from "@tanstack/react-query";
 import { Download, FileKey } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo, useState } from "react";
+import { useLocation, useNavigate } from "react-router";
+import { useOnline } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
-import { save } from "../transfers/save.ts";
+import { download } from "../transfers/jobs.ts";
 import { formatMoment } from "../ui/dates.ts";
-import { DropAnywhere, PickFiles } from "../ui/PickFiles.tsx";
+import { PickFiles } from "../ui/PickFiles.tsx";
 import { Empty, Loading } from "../ui/states.tsx";
-import { FileView, hasPreview } from "./FileView.tsx";
+import { FileView } from "./FileView.tsx";
 import { Refusal } from "./Refusal.tsx";
 
-export function OpenSealed(): ReactNode {
-  const { vault, queries } = useSession();
-  const opening = useMutation({
-    async mutationFn(file: File) {
-      const opened = await vault.openSealed(file).finally(() => queries.invalidateQueries({ queryKey: ["profile"] }));
-      return {
-        ...opened,
-        text: hasPreview({ ...opened.metadata, size: opened.size }) ? await opened.content.text() : undefined,
-      };
-    },
-    gcTime: 0,
+/** Up to this size all of a file is checked before it is shown. A larger one is checked as it is saved. */
+const CHECKED_AT_ONCE = 64 * 2 ** 20;
+
+function Opened({ file, visit }: { file: File; visit: string }): ReactNode {
+  const session = useSession();
+  const { drive } = session.vault;
+  const content = useMemo(() => ({ file }), [file]);
+  const [refusal, setRefusal] = useState<unknown>();
+  const {
+    data: opened,
+    error,
+    refetch,
+  } = useOnline(["sealed", visit], async () => {
+    const described = await drive.describeSealed(file);
+    if (described.size <= CHECKED_AT_ONCE) await drive.content(content);
+    return described;
   });
-  const open = ([file]: File[]): void => file && opening.mutate(file);
-  const { data: opened, error, variables } = opening;
+  if (error || refusal)
+    return <Refusal error={error ?? refusal} retry={error ? refetch : () => setRefusal(undefined)} />;
+  if (!opened) return <Loading>Checking and opening…</Loading>;
+  const {
+    metadata: { name, type },
+    size,
+    sender,
+    policy,
+  } = opened;
+  return (
+    <FileView
+      {...{ name, type, size, sender, policy, content }}
+      onRefused={setRefusal}
+      when={`sealed ${formatMoment(opened.sealed)}`}
+      facts={{ Format: `version ${opened.format}`, ...(policy && { Policy: print(policy) }) }}
+      actions={
+        <button type="button" className="button primary" onClick={() => download(session, content, name, size)}>
+          <Download aria-hidden /> Download
+        </button>
+      }
+    />
+  );
+}
+
+export function OpenSealed(): ReactNode {
+  const navigate = useNavigate();
+  const { state, key } = useLocation();
+  const file = (state as { file?: unknown } | null)?.file;
+  const open = ([chosen]: File[]): void => void navigate("/open", { state: { file: chosen } });
 
   return (
     <div className="page">
-      <DropAnywhere label="Drop to open" onFiles={open} />
-      {opening.isIdle && (
+      {file instanceof File ? (
+        <>
+          <div className="breadcrumbs">
+            <PickFiles className="button small" onFiles={open}>
+              Open another
+            </PickFiles>
+          </div>
+          <Opened key={key} file={file} visit={key} />
+        </>
+      ) : (
         <>
           <title>Open a sealed file · Polyseal</title>
           <div className="page-head">
@@ -39,34 +80,10 @@ export function OpenSealed(): ReactNode {
             title="Got a .pseal file by e-mail or on a stick?"
             action={<PickFiles onFiles={open}>Choose a sealed file</PickFiles>}
           >
-            Drop it anywhere on this page. It is opened on this device, and is not uploaded.
+            Drop it on any page of this app. It is opened on this device, even with every server down, and is not
+            uploaded.
           </Empty>
         </>
-      )}
-      {opening.isPending && <Loading>Checking and opening…</Loading>}
-      {(error || opened) && (
-        <div className="breadcrumbs">
-          <PickFiles className="button small" onFiles={open}>
-            Open another
-          </PickFiles>
-        </div>
-      )}
-      {error && <Refusal error={error} retry={() => variables && opening.mutate(variables)} />}
-      {opened && (
-        <FileView
-          {...opened.metadata}
-          size={opened.size}
-          sender={opened.sender}
-          policy={opened.policy}
-          when={`sealed ${formatMoment(opened.sealed)}`}
-          facts={{ Format: `version ${opened.format}`, ...(opened.policy && { Policy: print(opened.policy) }) }}
-          preview={opened.text === undefined ? undefined : <pre>{opened.text}</pre>}
-          actions={
-            <button type="button" className="button primary" onClick={() => save(opened.content, opened.metadata.name)}>
-              <Download aria-hidden /> Download
-            </button>
-          }
-        />
       )}
     </div>
   );

@@ -3,6 +3,8 @@ import { Lock } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 
 const MAX_CHIPS = 4;
+/** About two lines of a table's cell. A policy is never shown in part, which could mislead. */
+const MAX_LETTERS = 64;
 const SIGNS = { "=": ":", "<": " <", "<=": " ≤", ">": " >", ">=": " ≥" };
 
 /** An organisation's name is cut to its first part only where that could not be taken for another in the same policy. */
@@ -51,7 +53,7 @@ export function PolicyChips({ policy }: { policy: ResolvedPolicy | null }): Reac
     return (
       <div className="chips">
         <span className="chip">
-          <Lock aria-hidden /> Only me
+          <Lock aria-hidden /> Private
         </span>
       </div>
     );
@@ -59,9 +61,15 @@ export function PolicyChips({ policy }: { policy: ResolvedPolicy | null }): Reac
   const head = (name: string): string => name.split(".")[0] ?? name;
   const shorten = (name: string): string =>
     terms.some(({ authority }) => authority !== name && head(authority) === head(name)) ? name : head(name);
+  const letters = terms
+    .map(
+      ({ name, authority, ...rest }) =>
+        `${name === "person" ? "" : name}${"value" in rest ? rest.value : ""}${shorten(authority)}`,
+    )
+    .join("    ").length;
   return (
     <div className="chips" title={explain(policy)}>
-      {terms.length > MAX_CHIPS ? (
+      {terms.length > MAX_CHIPS || (terms.length > 1 && letters > MAX_LETTERS) ? (
         <span className="chip">{terms.length} conditions</span>
       ) : (
         <Chips node={policy} shorten={shorten} />

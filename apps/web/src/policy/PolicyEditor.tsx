@@ -1,37 +1,21 @@
-import { coalitions, describeCoalitions, explain, type ResolvedPolicy, satisfies } from "@polyseal/policy";
-import { Building2, CircleAlert, CircleCheck, Info } from "lucide-react";
-import { type ReactNode, useId, useMemo, useState } from "react";
+import { CircleAlert } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
 import { type Key, Tab, TabList, TabPanel, Tabs } from "react-aria-components";
-import { useHolder } from "../app/queries.ts";
 import { GroupEditor } from "./GroupEditor.tsx";
+import { KeptPolicies } from "./KeptPolicies.tsx";
+import { Meaning, type Purpose } from "./Meaning.tsx";
 import { TextEditor } from "./TextEditor.tsx";
 import type { PolicyState } from "./use-policy.ts";
 
-function Meaning({ policy }: { policy: ResolvedPolicy }): ReactNode {
-  const qualifies = satisfies(policy, useHolder());
-  const organisations = useMemo(() => describeCoalitions(coalitions(policy)), [policy]);
-  return (
-    <>
-      <p className="sentence">{explain(policy)}</p>
-      <ul className="facts">
-        <li>
-          {qualifies ? <CircleCheck aria-hidden /> : <Info className="quiet" aria-hidden />}
-          <span>
-            {qualifies
-              ? "You meet this yourself."
-              : "You do not meet this yourself. As the sender, you can still open the file on this device."}
-          </span>
-        </li>
-        <li>
-          <Building2 className="quiet" aria-hidden />
-          <span>{organisations}</span>
-        </li>
-      </ul>
-    </>
-  );
-}
-
-export function PolicyEditor({ policy, recent }: { policy: PolicyState; recent: string[] }): ReactNode {
+export function PolicyEditor({
+  policy,
+  recent,
+  purpose,
+}: {
+  policy: PolicyState;
+  recent: string[];
+  purpose: Purpose;
+}): ReactNode {
   const { draft, resolved, todo, error, allowUnknown } = policy;
   const summaryId = useId();
   const [tab, setTab] = useState<Key>("builder");
@@ -46,16 +30,7 @@ export function PolicyEditor({ policy, recent }: { policy: PolicyState; recent: 
             <Tab id="builder">Builder</Tab>
             <Tab id="text">Text</Tab>
           </TabList>
-          {recent.length > 0 && (
-            <select aria-label="Use a recent policy" value="" onChange={({ target }) => policy.setText(target.value)}>
-              <option value="" disabled>
-                Recent…
-              </option>
-              {recent.map((text) => (
-                <option key={text}>{text}</option>
-              ))}
-            </select>
-          )}
+          <KeptPolicies policy={policy} recent={recent} />
         </div>
         <TabPanel id="builder">
           {draft ? (
@@ -75,7 +50,7 @@ export function PolicyEditor({ policy, recent }: { policy: PolicyState; recent: 
         </TabPanel>
       </Tabs>
       <section className="summary" id={summaryId} aria-label="What this means" aria-live="polite">
-        {resolved && <Meaning policy={resolved} />}
+        {resolved && <Meaning policy={resolved} purpose={purpose} />}
         {todo && <p className="quiet">{todo}</p>}
         {problem && (
           <p className="problem">

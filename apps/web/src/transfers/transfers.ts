@@ -1,111 +1,134 @@
-import { type Entry, type PolysealError, toPolysealError } from "@polyseal/client";
-import { proxy, type Remote } from "comlink";
+import { type OnProgress, type PolysealError, toPolysealError } from "@polyseal/client";
+import { proxy } from "comlink";
 import { Observable } from "../app/observable.ts";
-import type { OnProgress, UploadOptions, Vault } from "../worker/vault.ts";
-import { save } from "./save.ts";
+import type { Picked } from "./picked.ts";
 
-export interface Transfer {
-  key: number;
-  direction: "upload" | "download";
+export interface Attempt {
+  /** The number by which the worker knows it. */
+  task: number;
+  onProgress: OnProgress;
+  /** The person has agreed to seal though an organisation has not been heard from. */
+  allowStale: boolean;
+}
+
+/** What is known once it is done. */
+export interface Outcome {
+  /** Of what it stored. */
+  id?: string;
+  /** What was left as it was, each with the reason. */
+  leftOut?: { id: string; message: string }[];
+}
+
+export interface Job {
+  /** A change counts in files and folders, and the others in bytes. */
+  kind: "upload" | "download" | "change";
   name: string;
-  state: "waiting" | "running" | "done" | "failed" | "cancelled";
+  total: number;
+  /** What to say when it is done. */
+  done: string;
+  /** The file that it reads. */
+  subject?: string;
+  run(attempt: Attempt): Promise<Outcome>;
+  cancel(task: number): unknown;
+  /** Called when the person gives it up unfinished. */
+  drop?(): unknown;
+  /** Set if it cannot go on until the person picks the same things again. */
+  needs?: { what: "file" | "files" | "folder"; resume(items: Picked[]): boolean };
+}
+
+export interface Transfer extends Outcome {
+  key: number;
+  job: Job;
+  /** One that is `paused` has lost its connection, and tries again by itself. */
+  state: "waiting" | "running" | "paused" | "interrupted" | "done" | "failed" | "cancelled";
   done: number;
   total: number;
-  started: number;
-  /** In storage. An upload has one once it is done. */
-  id?: string;
+  /** The first progress of this attempt. What a resumed upload skips must not count towards its speed. */
+  from?: { time: number; done: number };
   error?: PolysealError;
-  /** Set when the user agrees to seal though an organisation has not been heard from. */
-  allowStale?: boolean;
-  run(transfer: Transfer, onProgress: OnProgress): Promise<string | undefined>;
+  allowStale: boolean;
 }
 
 const AT_ONCE = 3;
+const RETRY_AFTER = 5000;
 
-export const isActive = ({ state }: Transfer): boolean => state === "waiting" || state === "running";
+export const isActive = ({ state }: Transfer): boolean => ["waiting", "running", "paused"].includes(state);
 
 /** The queue behind the tray. */
 export class Transfers extends Observable<Transfer[]> {
-  readonly #vault: Remote<Vault>;
-  readonly #onUploaded: () => void;
   #nextKey = 0;
 
-  constructor(vault: Remote<Vault>, onUploaded: () => void) {
+  constructor() {
     super([]);
-    this.#vault = vault;
-    this.#onUploaded = onUploaded;
     window.addEventListener("beforeunload", (event) => {
       if (this.get().some(isActive)) event.preventDefault();
     });
   }
 
-  upload(file: File, options: UploadOptions): void {
-    this.#add({
-      direction: "upload",
-      name: file.name,
-      total: file.size,
-      run: async ({ key, allowStale }, onProgress) => {
-        const id = await this.#vault.upload(key, file, { ...options, allowStale }, proxy(onProgress));
-        this.#onUploaded();
-        return id;
-      },
-    });
-  }
-
-  download({ id, name, size }: Entry, sealed = false): void {
-    this.#add({
-      direction: "download",
-      name: sealed ? `${name}.pseal` : name,
-      total: size,
-      id,
-      run: async (transfer, onProgress) => {
-        save(await this.#vault.download(transfer.key, id, sealed, proxy(onProgress)), transfer.name);
-        return id;
-      },
-    });
-  }
-
-  cancel({ key, state }: Transfer): void {
-    if (state === "waiting") this.#change(key, { state: "cancelled" });
-    else void this.#vault.cancel(key);
-  }
-
-  retry({ key, error }: Transfer): void {
-    this.#change(key, { state: "waiting", done: 0, error: undefined, allowStale: error?.code === "stale-descriptor" });
+  add(job: Job): void {
+    const state = job.needs ? "interrupted" : "waiting";
+    const transfer: Transfer = { key: this.#nextKey++, job, state, done: 0, total: job.total, allowStale: false };
+    this.update((transfers) => [...transfers, transfer]);
     this.#startNext();
   }
 
-  clearFinished(): void {
-    this.update((transfers) => transfers.filter(isActive));
+  cancel({ key, state, job }: Transfer): void {
+    if (state === "running") job.cancel(key);
+    else this.#change(key, { state: "cancelled", error: undefined });
   }
 
-  #add(transfer: Pick<Transfer, "direction" | "name" | "total" | "id" | "run">): void {
-    this.update((transfers) => [
-      ...transfers,
-      { ...transfer, key: this.#nextKey++, state: "waiting", done: 0, started: 0 },
-    ]);
+  retry({ key, error, allowStale }: Transfer): void {
+    this.#change(key, {
+      state: "waiting",
+      error: undefined,
+      allowStale: allowStale || error?.code === "stale-descriptor",
+    });
     this.#startNext();
+  }
+
+  /** Takes finished rows away. Unless `keep` is set, whatever was left unfinished is given up. */
+  remove(which: (transfer: Transfer) => boolean, { keep = false } = {}): void {
+    const gone = this.get().filter((transfer) => !isActive(transfer) && which(transfer));
+    for (const { state, job } of gone) if (state !== "done" && !keep) job.drop?.();
+    this.update((transfers) => transfers.filter((transfer) => !gone.includes(transfer)));
+  }
+
+  #find(key: number): Transfer | undefined {
+    return this.get().find((transfer) => transfer.key === key);
   }
 
   #change(key: number, change: Partial<Transfer>): void {
-    this.update((transfers) =>
-      transfers.map((transfer) => (transfer.key === key ? { ...transfer, ...change } : transfer)),
+    this.update((all) => all.map((transfer) => (transfer.key === key ? { ...transfer, ...change } : transfer)));
+  }
+
+  #fail({ key, job }: Transfer, error: PolysealError): void {
+    // A download starts again from nothing, as a new file, so that is for the person to ask.
+    const goesOn = error.code === "unreachable" && job.kind !== "download";
+    this.#change(
+      key,
+      error.code === "cancelled" ? { state: "cancelled" } : { state: goesOn ? "paused" : "failed", error },
     );
+    if (!goesOn) return;
+    setTimeout(() => {
+      const transfer = this.#find(key);
+      if (transfer?.state === "paused" && transfer.error === error) this.retry(transfer);
+    }, RETRY_AFTER);
   }
 
   #startNext(): void {
     const next = this.get().find(({ state }) => state === "waiting");
     if (!next || this.get().filter(({ state }) => state === "running").length >= AT_ONCE) return;
-    const { key } = next;
-    this.#change(key, { state: "running", started: Date.now() });
-    next
-      .run(next, (done) => this.#change(key, { done }))
+    const { key, job, allowStale } = next;
+    const onProgress: OnProgress = (done, total) => {
+      const { from, state } = this.#find(key) ?? {};
+      if (state === "running") this.#change(key, { done, total, from: from?.done ? from : { time: Date.now(), done } });
+    };
+    this.#change(key, { state: "running", from: undefined });
+    job
+      .run({ task: key, onProgress: proxy(onProgress), allowStale })
       .then(
-        (id) => this.#change(key, { state: "done", id }),
-        (thrown: unknown) => {
-          const error = toPolysealError(thrown);
-          this.#change(key, error.code === "cancelled" ? { state: "cancelled" } : { state: "failed", error });
-        },
+        (outcome) => this.#change(key, { state: "done", ...outcome }),
+        (thrown: unknown) => this.#fail(next, toPolysealError(thrown)),
       )
       .finally(() => this.#startNext());
   }

@@ -6,7 +6,10 @@ import { Callout, Spinner } from "./states.tsx";
 interface Props {
   title: string;
   /** On the button. */
-  verb: string;
+  verb: ReactNode;
+  wide?: boolean;
+  /** False keeps the button off. */
+  isReady?: boolean;
   /** Gives the value of a named control. The dialog closes when this succeeds, and shows the error if it does not. */
   onSubmit: (field: (name: string) => string) => Promise<unknown>;
   onClose: () => void;
@@ -16,13 +19,13 @@ interface Props {
 /** In a long form, an error would else be below the fold. */
 const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
 
-export function FormDialog({ title, verb, onSubmit, onClose, children }: Props): ReactNode {
+export function FormDialog({ title, verb, wide, isReady = true, onSubmit, onClose, children }: Props): ReactNode {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (data: FormData) => onSubmit((name) => String(data.get(name) ?? "").trim()),
     onSuccess: onClose,
   });
   return (
-    <Modal title={title} onClose={onClose}>
+    <Modal title={title} wide={wide} onClose={onClose}>
       <form
         className="dialog"
         onSubmit={(event) => {
@@ -42,7 +45,7 @@ export function FormDialog({ title, verb, onSubmit, onClose, children }: Props):
           <button type="button" className="button" onClick={onClose}>
             Cancel
           </button>
-          <button type="submit" className="button primary" disabled={isPending}>
+          <button type="submit" className="button primary" disabled={isPending || !isReady}>
             {isPending && <Spinner />} {verb}
           </button>
         </div>

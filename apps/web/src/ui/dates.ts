@@ -8,3 +8,10 @@ export const formatMoment = (time: number): string => `${DAY.format(time)}, ${TI
 export function formatRecent(time: number): string {
   return formatDay(time) === formatDay(Date.now()) ? TIME.format(time) : formatDay(time);
 }
+
+/** The moment at which a date from a date input has passed, here. */
+export const endOfDay = (date: string): number => new Date(`${date}T23:59:59.999`).getTime() + 1;
+
+/** As a date input takes it. */
+export const dateValueOf = (time: number): string =>
+  new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);

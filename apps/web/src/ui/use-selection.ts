@@ -13,7 +13,7 @@ export interface Selection<T> {
 /** The ticked rows of a list. */
 export function useSelection<T extends { id: string }>(items: readonly T[]): Selection<T> {
   const [picked, setPicked] = useState<ReadonlySet<string>>(new Set());
-  const selected = items.filter(({ id }) => picked.has(id));
+  const selected = picked.size === 0 ? [] : items.filter(({ id }) => picked.has(id));
   const isAll = selected.length > 0 && selected.length === items.length;
   return {
     selected,

@@ -2,33 +2,19 @@ import {
   type AdminAction,
   type AdminInput,
   type AdminOutput,
-  type Bytes,
   type Devices,
-  type Entry,
   type InvitationPreview,
   type LeaversFiles,
-  type Listing,
   type Logins,
-  type Opened,
   type OrganisationUsage,
-  type PolicyOptions,
   Polyseal,
   type Profile,
   type ProfileStore,
-  piecesOf,
   type StorageAdmin,
-  sourceOf,
 } from "@polyseal/client";
 import { type ProxyMarked, proxy } from "comlink";
+import { DriveVault } from "./drive-vault.ts";
 import { Links } from "./links.ts";
-
-export type OnProgress = (done: number, total: number) => void;
-
-export interface UploadOptions extends Pick<PolicyOptions, "policy" | "allowUnknown" | "allowStale"> {
-  parent?: string;
-}
-
-export type OpenedFile = Omit<Opened, "content"> & { content: Blob };
 
 function browserName(): string {
   const find = (names: Record<string, RegExp>): string | undefined =>
@@ -38,28 +24,13 @@ function browserName(): string {
   return system ? `${browser} on ${system}` : browser;
 }
 
-/**
- * Gathers a stream, and gives it only if it ends whole. The parts are blobs, which the browser may keep outside the
- * page's memory. The type is neutral, so that the result can never run as a page of this origin.
- */
-async function gather(stream: ReadableStream<Bytes>, total: number, onProgress?: OnProgress): Promise<Blob> {
-  const parts: Blob[] = [];
-  let done = 0;
-  for await (const piece of piecesOf(stream)) {
-    parts.push(new Blob([piece]));
-    done += piece.length;
-    onProgress?.(Math.min(done, total), total);
-  }
-  return new Blob(parts, { type: "application/octet-stream" });
-}
-
 /** The SDK as the page sees it. It lives in a worker, and the only key that it gives back is a recovery code. */
 export class Vault {
   readonly devices: Devices & ProxyMarked;
   readonly logins: Logins & ProxyMarked;
   readonly links: Links & ProxyMarked;
+  readonly drive: DriveVault & ProxyMarked;
   readonly #client: Polyseal;
-  readonly #transfers = new Map<number, AbortController>();
   #onWarning: ((message: string) => void) | undefined;
 
   constructor(store: ProfileStore) {
@@ -67,6 +38,7 @@ export class Vault {
     this.devices = proxy(this.#client.devices);
     this.logins = proxy(this.#client.logins);
     this.links = proxy(new Links(this.#client));
+    this.drive = proxy(new DriveVault(this.#client));
   }
 
   onWarning(listener: (message: string) => void): void {
@@ -116,51 +88,5 @@ export class Vault {
     input: AdminInput<AdminAction>,
   ): Promise<AdminOutput<AdminAction>> {
     return this.#client.administer(authority, action, input);
-  }
-
-  list(): Promise<Listing> {
-    return this.#client.list();
-  }
-
-  async entry(id: string): Promise<Entry> {
-    return (await this.#client.get(id)).entry;
-  }
-
-  async text(id: string): Promise<string> {
-    const { entry, read } = await this.#client.get(id);
-    return (await gather(read(), entry.size)).text();
-  }
-
-  upload(transfer: number, file: File, options: UploadOptions, onProgress: OnProgress): Promise<string | undefined> {
-    const item = {
-      metadata: { name: file.name, type: file.type, modified: file.lastModified },
-      source: sourceOf(file),
-    };
-    return this.#cancellable(
-      transfer,
-      async (signal) => (await this.#client.put([item], { ...options, signal, onProgress }))[0]?.id,
-    );
-  }
-
-  download(transfer: number, id: string, sealed: boolean, onProgress: OnProgress): Promise<Blob> {
-    return this.#cancellable(transfer, async (signal) => {
-      const { entry, read } = await this.#client.get(id);
-      return gather(read({ sealed, signal }), entry.size, onProgress);
-    });
-  }
-
-  cancel(transfer: number): void {
-    this.#transfers.get(transfer)?.abort();
-  }
-
-  async openSealed(file: Blob): Promise<OpenedFile> {
-    const opened = await this.#client.open(sourceOf(file));
-    return { ...opened, content: await gather(opened.content, opened.size) };
-  }
-
-  #cancellable<T>(transfer: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const controller = new AbortController();
-    this.#transfers.set(transfer, controller);
-    return work(controller.signal).finally(() => this.#transfers.delete(transfer));
   }
 }

@@ -1,7 +1,18 @@
 import { openContent, type SealedFile, sealedForm } from "@polyseal/envelope";
 import { type Bytes, PolysealError } from "@polyseal/primitives";
+import { layoutOf, SEAL_SIZE } from "@polyseal/protocol";
+import { forEachAtOnce } from "../at-once.ts";
 import { type Entry, entryOf, type OpenItem, type Unreadable, unreadableOf, viewpointOf } from "./entries.ts";
-import { checkKind, descendantsOf, fetchItem, type Link, openAll, openItem } from "./records.ts";
+import {
+  checkKind,
+  type Descendant,
+  descendantsOf,
+  type Failure,
+  fetchItem,
+  type Link,
+  openAll,
+  openItem,
+} from "./records.ts";
 
 export interface ReadOptions {
   /** Gives the `.pseal` form, and not the content. */
@@ -12,6 +23,8 @@ export interface ReadOptions {
 /** A verified and unlocked item in storage. None of a file's content is fetched until it is read. */
 export interface StoredEntry {
   entry: Entry;
+  /** Of a file's `.pseal` form. */
+  sealedSize: number;
   /** Errors in mid-stream if the file is damaged or the connection breaks. Keep nothing until it has ended. */
   read(options?: ReadOptions): ReadableStream<Bytes>;
 }
@@ -31,6 +44,7 @@ export function sealedFileOf({ storage }: Link, { id, header, seal }: OpenItem, 
 function storedEntry(link: Link, entry: Entry, item: OpenItem): StoredEntry {
   return {
     entry,
+    sealedSize: item.header.bytes.length + layoutOf(entry.size).blobSize + SEAL_SIZE,
     read({ sealed, signal } = {}) {
       const file = sealedFileOf(link, item, signal);
       return sealed ? sealedForm(file) : openContent(file, item.fileKey);
@@ -43,10 +57,7 @@ export async function get(link: Link, id: string, version?: number): Promise<Sto
   return storedEntry(link, entryOf(await viewpointOf(link.device), item), item);
 }
 
-export async function folderContents(link: Link, id: string): Promise<FolderContents> {
-  const folder = await fetchItem(link, id);
-  checkKind(folder, "folder");
-  const below = await descendantsOf(link, folder);
+async function contentsOf(link: Link, below: { items: Descendant[]; failures: Failure[] }): Promise<FolderContents> {
   const { opened, failures: locked } = await openAll(link, below.items);
   const failures = [...below.failures, ...locked];
   const fatal = failures.find(({ error }) => error.code !== "no-access");
@@ -61,4 +72,27 @@ export async function folderContents(link: Link, id: string): Promise<FolderCont
     within: item.within.filter((above) => named.has(above)),
   }));
   return { items, unreadable: failures.map((failure) => unreadableOf(failure.id, failure.error)) };
+}
+
+export async function folderContents(link: Link, id: string): Promise<FolderContents> {
+  const folder = await fetchItem(link, id);
+  checkKind(folder, "folder");
+  return contentsOf(link, await descendantsOf(link, folder));
+}
+
+/** The items and all that is below them, as if one folder held them. */
+export async function selectionContents(link: Link, ids: readonly string[]): Promise<FolderContents> {
+  const [found, failures]: [Descendant[][], Failure[]] = [[], []];
+  await forEachAtOnce([...new Set(ids)], async (id, position) => {
+    const top = await fetchItem(link, id);
+    const below = await descendantsOf(link, top);
+    found[position] = [
+      { ...top, within: [] },
+      ...below.items.map((item) => ({ ...item, within: [id, ...item.within] })),
+    ];
+    failures.push(...below.failures);
+  });
+  // An item that was chosen along with its folder stays in that folder.
+  const nested = new Set(found.flatMap((items) => items.slice(1).map(({ id }) => id)));
+  return contentsOf(link, { items: found.filter(([top]) => !nested.has(top?.id ?? "")).flat(), failures });
 }

@@ -2,6 +2,7 @@ import { type Download, parseItemId, type StorageOutput, storageRoutes } from "@
 import type { Device } from "../device.ts";
 import { type Amendment, amend } from "./amend.ts";
 import type { Reshared } from "./bulk.ts";
+import { type FolderContents, selectionContents } from "./download.ts";
 import { type DriveChange, DriveIndex } from "./drive-index.ts";
 import { dropUpload, type InterruptedUpload, interruptedUploads } from "./jobs.ts";
 import type { Stored } from "./put.ts";
@@ -27,6 +28,12 @@ export class Drive {
   /** A listing, with the trash, that tells `onChange` what each of its reads has changed. */
   index(onChange: (change: DriveChange) => void): DriveIndex {
     return new DriveIndex(this.#device, "all", onChange);
+  }
+
+  /** Several files and folders with all that is below them, for `zipOf`. */
+  async contents(ids: readonly string[]): Promise<FolderContents> {
+    const parsed = idsOf(ids);
+    return selectionContents(await linkOf(this.#device), parsed);
   }
 
   /** Renames, moves, or says who may add to a folder. The policy stays. */

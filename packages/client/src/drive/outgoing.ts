@@ -1,8 +1,19 @@
 import { checkFileSize, checkMetadata, type Metadata, type Source } from "@polyseal/envelope";
-import { PolysealError } from "@polyseal/primitives";
+import { type Bytes, PolysealError } from "@polyseal/primitives";
 import { MAX_FOLDER_DEPTH } from "@polyseal/protocol";
 
-export type Outgoing = { metadata: Metadata } & ({ source: Source } | { children: Outgoing[] });
+export interface OutgoingFile {
+  metadata: Metadata;
+  source: Source;
+  /** Called when the file's turn comes, so that a thousand photographs need not be drawn before the first is sent. */
+  makeThumbnail?(): Promise<Bytes | undefined>;
+}
+
+export type Outgoing = OutgoingFile | { metadata: Metadata; children: Outgoing[] };
+
+export async function withThumbnail({ metadata, makeThumbnail }: OutgoingFile): Promise<Metadata> {
+  return makeThumbnail ? { ...metadata, thumbnail: await makeThumbnail() } : metadata;
+}
 
 /** Checks every limit before anything is sent, and gives the size of all the content. */
 export function measure(items: readonly Outgoing[], depth = 1): number {

@@ -7,7 +7,7 @@ import type { Item } from "./entries.ts";
 import { type AdoptOption, inheritedPolicy, stayingPut, targetOf } from "./inherit.ts";
 import { asJob, type InterruptedUpload, type Job } from "./jobs.ts";
 import { Journal } from "./journal.ts";
-import { checkExpiry, measure, type OnProgress, type Outgoing, tally } from "./outgoing.ts";
+import { checkExpiry, measure, type OnProgress, type Outgoing, tally, withThumbnail } from "./outgoing.ts";
 import { fetchItem, fetchOwn, type Link, linkOf } from "./records.ts";
 import { Revisions } from "./revisions.ts";
 import { PIECE_SIZE } from "./sealed-blob.ts";
@@ -26,7 +26,7 @@ export interface Stored {
 export interface PutOptions extends PolicyOptions, AdoptOption {
   /** The folder to put the items in. In someone else's, that person can open them too. */
   parent?: string;
-  /** Without a policy, takes that folder's. */
+  /** Without a policy, whether to take that folder's, or the last version's. By default only a new version does. */
   inherit?: boolean;
   /** Adds the one file given as the next version of this one, by default under the same policy. */
   replace?: string;
@@ -81,12 +81,12 @@ async function putOne(run: Run, item: Outgoing, parent: string | null, path: str
     if (earlier?.trashed && !replaced) continue;
 
     const onProgress = run.counter();
-    if (!earlier && source) {
+    if (!earlier && "source" in item) {
       // A file that fits one request has nothing to resume.
       const file = size > PIECE_SIZE && shortHash("put/file", ...path, metadata.name, `${twin}`);
       const place = file ? await run.placeFor(file, `${id} ${version} ${state}`) : undefined;
       const terms = { follows: replaced?.header.revision, expires };
-      await uploadFile(run, placed, source, {
+      await uploadFile(run, { ...placed, metadata: await withThumbnail(item) }, item.source, {
         place,
         signal,
         onProgress,
@@ -156,7 +156,7 @@ export async function put(device: Device, items: readonly Outgoing[], options: P
     throw new PolysealError("usage", "A new version is exactly one file.");
   if (options.replace !== undefined && options.parent !== undefined)
     throw new PolysealError("usage", "A new version stays in its file's folder. Move the file first.");
-  if (options.inherit && options.parent === undefined)
+  if (options.inherit && (options.parent ?? options.replace) === undefined)
     throw new PolysealError("usage", "There is no folder whose policy could be taken.");
   checkExpiry(options.expires, device.now());
   // A bad policy is refused before storage is asked anything.
@@ -168,7 +168,7 @@ export async function put(device: Device, items: readonly Outgoing[], options: P
     throw new PolysealError("usage", "Only files can be added to someone else's folder, and not folders.");
   const replaced = options.replace === undefined ? undefined : await fetchOwn(link, options.replace, "file");
   if (replaced?.trashed) throw new PolysealError("not-found", "The file is in the trash. Restore it first.");
-  const model = replaced ?? (options.inherit ? target?.folder : undefined);
+  const model = (options.inherit ?? replaced) ? (replaced ?? target?.folder) : undefined;
   const audience = named ?? (await Audience.of(device, options, model && inheritedPolicy(model, options)));
   const { parent, alsoFor } = replaced
     ? await stayingPut(link, replaced)

@@ -1,7 +1,7 @@
 // The other end of a file request: someone with a link, and no account or keyring.
 
 import { Capsules } from "@polyseal/abe";
-import { MAX_FROM_LENGTH, type Metadata, type Source } from "@polyseal/envelope";
+import { MAX_FROM_LENGTH } from "@polyseal/envelope";
 import { formatSize, generateKeyPair, PolysealError } from "@polyseal/primitives";
 import {
   type Account,
@@ -12,7 +12,7 @@ import {
   sameAccount,
   storageRoutes,
 } from "@polyseal/protocol";
-import { measure, type OnProgress, tally } from "./outgoing.ts";
+import { measure, type OnProgress, type OutgoingFile, tally, withThumbnail } from "./outgoing.ts";
 import { withinRateLimit } from "./storage.ts";
 import { type Destination, uploadFile } from "./upload.ts";
 
@@ -49,7 +49,7 @@ export async function previewRequest(link: string): Promise<RequestPreview> {
 /** Seals each file to the key in the link, and uploads it. The sender cannot open it again. */
 export async function sendToRequest(
   link: string,
-  files: readonly { metadata: Metadata; source: Source }[],
+  files: readonly OutgoingFile[],
   { from = "", signal, onProgress, onSent }: SendOptions = {},
 ): Promise<void> {
   const total = measure(files);
@@ -64,7 +64,7 @@ export async function sendToRequest(
     );
   }
   const [token, counter] = [requestTokenOf(secret), tally(total, onProgress)];
-  for (const [position, { metadata, source }] of files.entries()) {
+  for (const [position, file] of files.entries()) {
     const signingKey = await generateKeyPair("Ed25519");
     const destination: Destination = {
       storage: { url, withToken: (work) => withinRateLimit(() => work(token)) },
@@ -76,7 +76,7 @@ export async function sendToRequest(
       },
     };
     const identity = { owner, nonce: requestNonceOf(signingKey.publicBytes), parent: null, version: 1, revision: 1 };
-    await uploadFile(destination, { ...identity, metadata: { ...metadata, from } }, source, {
+    await uploadFile(destination, { ...identity, metadata: { ...(await withThumbnail(file)), from } }, file.source, {
       signal,
       onProgress: counter(),
       commit: (record) => call(url, storageRoutes.deliver, record, { token }),

@@ -15,19 +15,32 @@ async function* contentOf({ item, path }: PlannedPath, options: ReadOptions): As
   }
 }
 
-/** A ZIP file of the items, made as it is read. If a file cannot be read the stream errors, and the error names it. */
-export async function zipOf(
-  items: FolderContents["items"],
-  { signal }: Pick<ReadOptions, "signal"> = {},
-): Promise<{ size: number; stream: ReadableStream<Bytes> }> {
+type Member = { name: string; lastModified: Date } & (
+  | { size: number; input: ReadableStream<Bytes> }
+  | Record<never, never>
+);
+
+export interface Zip {
+  size: number;
+  /** If a file cannot be read the stream errors, and the error names it. */
+  open(options?: Pick<ReadOptions, "signal">): ReadableStream<Bytes>;
+}
+
+/** A ZIP file of the items, made as it is read. */
+export async function zipOf(items: FolderContents["items"]): Promise<Zip> {
   const { makeZip, predictLength } = await import("client-zip");
-  const members = planPaths(items).map((planned) => {
-    const { kind, size, modified } = planned.item.entry;
-    const lastModified = new Date(Math.min(Math.max(modified, EARLIEST), LATEST));
-    return kind === "file"
-      ? { name: planned.path, lastModified, size, input: streamOf(contentOf(planned, { signal })) }
-      : { name: `${planned.path}/`, lastModified };
-  });
-  const size = Number(predictLength(members.map(({ name, size }) => (size === undefined ? { name } : { name, size }))));
-  return { size, stream: makeZip(members) as ReadableStream<Bytes> };
+  const planned = planPaths(items);
+  function* members(options: ReadOptions): Generator<Member> {
+    for (const member of planned) {
+      const { kind, size, modified } = member.item.entry;
+      const lastModified = new Date(Math.min(Math.max(modified, EARLIEST), LATEST));
+      yield kind === "file"
+        ? { name: member.path, lastModified, size, input: streamOf(contentOf(member, options)) }
+        : { name: `${member.path}/`, lastModified };
+    }
+  }
+  return {
+    size: Number(predictLength(members({}))),
+    open: (options = {}) => makeZip(members(options)) as ReadableStream<Bytes>,
+  };
 }

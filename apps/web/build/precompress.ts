@@ -1,0 +1,19 @@
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { brotliCompress, constants, gzip } from "node:zlib";
+
+/** Brotli's best takes seconds for a large file, and is worth that only for what the first screen needs. */
+const MAX_FOR_BEST = 700_000;
+
+/** Writes a .br and a .gz beside each script and style sheet, for the server to choose from. */
+export async function precompress(folder: string, { quickly }: { quickly: boolean }): Promise<void> {
+  const names = (await readdir(folder)).filter((name) => /\.(m?js|css)$/.test(name));
+  const compress = async (path: string): Promise<void> => {
+    const bytes = await readFile(path);
+    const params = { [constants.BROTLI_PARAM_QUALITY]: quickly || bytes.length > MAX_FOR_BEST ? 5 : 11 };
+    await writeFile(`${path}.br`, await promisify(brotliCompress)(bytes, { params }));
+    await writeFile(`${path}.gz`, await promisify(gzip)(bytes, { level: 9 }));
+  };
+  await Promise.all(names.map((name) => compress(join(folder, name))));
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { useSession } from "../app/session.ts";
+import { type Action, begin } from "./action.ts";
+import { PurgeDialog, ReencryptDialog, RenameDialog, RestoreVersionDialog } from "./confirmations.tsx";
+import { ContributorsDialog, NewFolderDialog } from "./folder-dialogs.tsx";
+import { ItemMenu } from "./ItemMenu.tsx";
+import { MoveDialog } from "./MoveDialog.tsx";
+import { ShareDialog } from "./ShareDialog.tsx";
+import { UploadDialog } from "./UploadDialog.tsx";
+
+export function Dialogs({ action }: { action: Action }): ReactNode {
+  const session = useSession();
+  const onClose = (): void => begin(session, null);
+  switch (action.kind) {
+    case "menu":
+      return <ItemMenu {...action} onClose={onClose} />;
+    case "upload":
+      return <UploadDialog {...action} onClose={onClose} />;
+    case "new-folder":
+      return <NewFolderDialog {...action} onClose={onClose} />;
+    case "share":
+      return <ShareDialog {...action} onClose={onClose} />;
+    case "contributors":
+      return <ContributorsDialog {...action} onClose={onClose} />;
+    case "rename":
+      return <RenameDialog {...action} onClose={onClose} />;
+    case "move":
+      return <MoveDialog {...action} onClose={onClose} />;
+    case "restore-version":
+      return <RestoreVersionDialog {...action} onClose={onClose} />;
+    case "reencrypt":
+      return <ReencryptDialog {...action} onClose={onClose} />;
+    case "purge":
+      return <PurgeDialog {...action} onClose={onClose} />;
+  }
+}

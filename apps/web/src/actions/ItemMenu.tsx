@@ -1,0 +1,101 @@
+import { displayText, type Entry } from "@polyseal/client";
+import {
+  Download,
+  FileKey,
+  FolderInput,
+  History,
+  Link2,
+  type LucideIcon,
+  Pencil,
+  Trash2,
+  Undo2,
+  UserPlus,
+  Users,
+} from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Menu, MenuItem, Popover } from "react-aria-components";
+import { useSession } from "../app/session.ts";
+import { useCopyLink } from "../files/CopyLink.tsx";
+import { download, downloadAll } from "../transfers/jobs.ts";
+import { begin, restore, trash } from "./action.ts";
+
+type Choice = [isOffered: boolean, label: string, icon: LucideIcon, act: () => unknown];
+
+export function ItemMenu({
+  entry,
+  anchor,
+  onClose,
+}: {
+  entry: Entry;
+  anchor: HTMLElement;
+  onClose: () => void;
+}): ReactNode {
+  const session = useSession();
+  const copyLink = useCopyLink();
+  const { id, name, size, kind, isMine, stale, policy } = entry;
+  const [entries, isFile] = [[entry], kind === "file"];
+  const choices: Choice[] =
+    entry.trashed === null
+      ? [
+          [isMine, "Share", Users, () => begin(session, { kind: "share", entry })],
+          [
+            isMine && !isFile && policy !== null,
+            "Who can add files",
+            UserPlus,
+            () => begin(session, { kind: "contributors", entry }),
+          ],
+          [true, "Copy link", Link2, () => copyLink(id)],
+          [true, isFile ? "Download" : "Download as ZIP", Download, () => downloadAll(session, entries)],
+          [isFile, "Save as .pseal", FileKey, () => download(session, { id, sealed: true }, `${name}.pseal`, size)],
+          [isMine, "Rename", Pencil, () => begin(session, { kind: "rename", entry })],
+          [isMine, "Move", FolderInput, () => begin(session, { kind: "move", entries })],
+          [isMine && stale, "Re-encrypt", History, () => begin(session, { kind: "reencrypt", entries })],
+          [isMine, "Move to trash", Trash2, () => trash(session, entries)],
+        ]
+      : [
+          [true, "Restore", Undo2, () => restore(session, entries)],
+          [true, "Delete for good", Trash2, () => begin(session, { kind: "purge", entries })],
+        ];
+  const menu = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // Without a trigger of its own the popover takes the focus, after the menu has.
+    const frame = requestAnimationFrame(() => menu.current?.querySelector<HTMLElement>("[role=menuitem]")?.focus());
+    return () => cancelAnimationFrame(frame);
+  }, []);
+  const choose = (act: () => unknown): void => {
+    onClose();
+    // A dialog gives the focus back to what had it, which must be the button and not this menu.
+    requestAnimationFrame(() => {
+      anchor.focus();
+      act();
+    });
+  };
+  return (
+    <Popover
+      className="popover item-menu"
+      isOpen
+      triggerRef={{ current: anchor }}
+      placement="bottom end"
+      onOpenChange={onClose}
+      aria-label="Actions"
+    >
+      <Menu
+        ref={menu}
+        className="menu"
+        aria-label={displayText(name)}
+        autoFocus="first"
+        shouldFocusWrap
+        escapeKeyBehavior="none"
+      >
+        {choices.map(
+          ([isOffered, label, Icon, act]) =>
+            isOffered && (
+              <MenuItem key={label} id={label} className="menu-item" textValue={label} onAction={() => choose(act)}>
+                <Icon aria-hidden /> {label}
+              </MenuItem>
+            ),
+        )}
+      </Menu>
+    </Popover>
+  );
+}

@@ -1,0 +1,118 @@
+// The dialogs that ask one thing.
+
+import { displayText, type Entry, formatSize } from "@polyseal/client";
+import type { ReactNode } from "react";
+import { useSession } from "../app/session.ts";
+import { foldersAbove } from "../files/view.ts";
+import { reencrypt, restoreVersion } from "../transfers/jobs.ts";
+import { Field } from "../ui/Field.tsx";
+import { FormDialog } from "../ui/FormDialog.tsx";
+import { counted, mention } from "../ui/words.ts";
+import { Adoption, adopts } from "./Adoption.tsx";
+import { idsOf, perform } from "./action.ts";
+
+interface One {
+  entry: Entry;
+  onClose: () => void;
+}
+
+interface Many {
+  entries: readonly Entry[];
+  onClose: () => void;
+}
+
+const sizeOf = (entries: readonly Entry[]): string => formatSize(entries.reduce((total, { size }) => total + size, 0));
+
+/** Selects a name up to its ending, which people seldom mean to change. */
+function selectStem(input: HTMLInputElement): void {
+  const dot = input.value.lastIndexOf(".");
+  input.setSelectionRange(0, dot > 0 ? dot : input.value.length);
+}
+
+export function RenameDialog({ entry, onClose }: One): ReactNode {
+  const session = useSession();
+  const rename = (name: string): Promise<void> =>
+    session.vault.drive.amend([entry.id], { name, adopt: adopts([entry]) });
+  const submit = async (name: string): Promise<void> => {
+    if (name === entry.name) return;
+    await rename(name);
+    await perform(session, Promise.resolve(), `Renamed to “${displayText(name)}”.`, () =>
+      perform(session, rename(entry.name), `Renamed back to ${mention([entry])}.`),
+    );
+  };
+  return (
+    <FormDialog
+      title={`Rename the ${entry.kind}`}
+      verb="Rename"
+      onSubmit={(field) => submit(field("name"))}
+      onClose={onClose}
+    >
+      <Field
+        label="Name"
+        name="name"
+        defaultValue={entry.name}
+        required
+        autoFocus
+        onFocus={({ target }) => selectStem(target)}
+      />
+      <Adoption entries={[entry]} />
+    </FormDialog>
+  );
+}
+
+export function RestoreVersionDialog({ entry, old, onClose }: One & { old: Entry }): ReactNode {
+  const session = useSession();
+  const submit = async (): Promise<void> => restoreVersion(session, { ...old, name: entry.name }, adopts([entry]));
+  return (
+    <FormDialog title={`Restore version ${old.version}?`} verb="Restore" onSubmit={submit} onClose={onClose}>
+      <p>
+        Its content becomes version {entry.version + 1}, for everyone who can open the file now. The versions between
+        stay as they are.
+      </p>
+      <Adoption entries={[entry]} />
+    </FormDialog>
+  );
+}
+
+export function ReencryptDialog({ entries, onClose }: Many): ReactNode {
+  const session = useSession();
+  const submit = async (): Promise<void> => reencrypt(session, entries, adopts(entries));
+  return (
+    <FormDialog title={`Re-encrypt ${mention(entries)}?`} verb="Re-encrypt" onSubmit={submit} onClose={onClose}>
+      <p>
+        Since this was sealed, someone has lost an attribute that it asks for, or you have removed a device. Storage
+        already refuses them, but their old keys would still open what it holds.
+      </p>
+      <p>
+        Re-encrypting downloads {sizeOf(entries)}, and any earlier versions, and uploads it again under new keys. Links,
+        names and who can open it stay as they are. It cannot take back a copy that someone has saved.
+      </p>
+      <Adoption entries={entries} />
+    </FormDialog>
+  );
+}
+
+export function PurgeDialog({ entries, onClose }: Many): ReactNode {
+  const { vault, drive } = useSession();
+  const [all, ids] = [drive.get().entries, new Set(idsOf(entries))];
+  const files = [...all.values()].filter(
+    (entry) =>
+      entry.kind === "file" &&
+      [entry, ...foldersAbove(all, entry)].some(
+        ({ id, trashed }) => ids.has(id) && (entry.trashed ?? 0) >= (trashed ?? 0),
+      ),
+  );
+  const submit = (): Promise<void> => vault.drive.purge([...ids]).finally(() => drive.changed());
+  return (
+    <FormDialog
+      title={`Delete ${mention(entries)} for good?`}
+      verb="Delete for good"
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p>
+        This deletes {counted(files.length, "file")} ({sizeOf(files)}) with every version. It cannot be undone.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,62 @@
+import type { Entry } from "@polyseal/client";
+import { print } from "@polyseal/policy";
+import type { ReactNode } from "react";
+import { useSession } from "../app/session.ts";
+import { AudienceEditor } from "../policy/AudienceEditor.tsx";
+import { useAudience } from "../policy/use-audience.ts";
+import { Field } from "../ui/Field.tsx";
+import { FormDialog } from "../ui/FormDialog.tsx";
+import { mention } from "../ui/words.ts";
+import { Adoption, adopts } from "./Adoption.tsx";
+import { perform } from "./action.ts";
+
+export function NewFolderDialog({ folder, onClose }: { folder?: Entry; onClose: () => void }): ReactNode {
+  const { vault, drive } = useSession();
+  const audience = useAudience(folder?.policy ? print(folder.policy) : null);
+  const submit = async (name: string): Promise<void> => {
+    await vault.drive.createFolder(name, { ...audience.choice, parent: folder?.id });
+    await drive.changed();
+  };
+  return (
+    <FormDialog
+      title="New folder"
+      verb="Create"
+      wide
+      isReady={audience.choice !== undefined}
+      onSubmit={(field) => submit(field("name"))}
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" required pattern=".*\S.*" autoFocus />
+      <p className="aside">Who can see the folder? They are also the default readers of what you add to it.</p>
+      <Adoption entries={[folder]} />
+      <AudienceEditor audience={audience} />
+    </FormDialog>
+  );
+}
+
+export function ContributorsDialog({ entry, onClose }: { entry: Entry; onClose: () => void }): ReactNode {
+  const session = useSession();
+  const audience = useAudience(entry.contributors && print(entry.contributors));
+  const submit = async (): Promise<void> => {
+    const { policy = null, allowUnknown } = audience.choice ?? {};
+    await session.vault.drive.amend([entry.id], { contributors: policy, allowUnknown, adopt: adopts([entry]) });
+    await perform(session, Promise.resolve(), policy ? "They can now add files." : "Only you can add files now.");
+  };
+  return (
+    <FormDialog
+      title={`Who can add files to ${mention([entry])}?`}
+      verb="Save"
+      wide
+      isReady={audience.choice !== undefined}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p className="aside">
+        They must also be able to open the folder. What they add is theirs: it uses their room, and only they can change
+        or delete it. You can always open it.
+      </p>
+      <Adoption entries={[entry]} />
+      <AudienceEditor audience={audience} purpose="add" />
+    </FormDialog>
+  );
+}

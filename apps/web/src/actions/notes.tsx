@@ -1,0 +1,36 @@
+import type { Entry } from "@polyseal/client";
+import { Info } from "lucide-react";
+import type { ReactNode } from "react";
+import { dateValueOf } from "../ui/dates.ts";
+
+/** Says who else gets the key, in someone else's folder. */
+export function HostNote({ folder }: { folder: Entry | undefined }): ReactNode {
+  if (!folder?.sender.verified || folder.isMine) return null;
+  return (
+    <p className="quiet-note">
+      <Info aria-hidden />
+      <span className="grow">
+        This folder belongs to {folder.sender.id}, vouched for by {folder.sender.vouchedBy}, who can open what you add,
+        whoever else you choose. It stays your file.
+      </span>
+    </p>
+  );
+}
+
+/** Its value is a date, or empty for no end. */
+export function LastDay({ value, onChange }: { value: string; onChange: (value: string) => void }): ReactNode {
+  const today = dateValueOf(Date.now());
+  return (
+    <label className="last-day">
+      <span>Share until</span>
+      <input
+        type="date"
+        value={value}
+        min={value && value < today ? undefined : today}
+        max="9999-12-31"
+        onChange={({ target }) => onChange(target.value)}
+      />
+      <small>Optional. After that day storage stops serving it to others. Saved copies still open.</small>
+    </label>
+  );
+}

@@ -1,0 +1,33 @@
+import { displayText, type Entry } from "@polyseal/client";
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { useObserved } from "../app/observable.ts";
+import { useSession } from "../app/session.ts";
+import { foldersAbove } from "./view.ts";
+
+/** The way to an item, as far as the listing knows it. Without an item, just the way back. */
+export function Breadcrumbs({ entry }: { entry: Entry | undefined }): ReactNode {
+  const { entries } = useObserved(useSession().drive);
+  const listed = entry?.trashed === null ? entries.get(entry.id) : undefined;
+  const folders = listed ? foldersAbove(entries, listed) : [];
+  const [path, place] = entry?.trashed
+    ? ["/trash", "Trash"]
+    : (folders[0] ?? entry)?.isMine
+      ? ["/", "My files"]
+      : ["/shared", "Shared with me"];
+  return (
+    <nav className="breadcrumbs" aria-label="Folders">
+      <Link to={path}>{place}</Link>
+      <ChevronRight aria-hidden />
+      {folders.map(({ id, name }) => (
+        <span key={id}>
+          <Link to={`/folder/${id}`}>
+            <bdi>{displayText(name)}</bdi>
+          </Link>
+          <ChevronRight aria-hidden />
+        </span>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,65 @@
+import type { Entry } from "@polyseal/client";
+import { FolderOpen, FolderX, Inbox, Trash2, Upload } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { begin } from "../actions/action.ts";
+import { useSession } from "../app/session.ts";
+import { PickFiles } from "../ui/PickFiles.tsx";
+import { Empty } from "../ui/states.tsx";
+import type { Place } from "./drive-store.ts";
+import { useMayAdd } from "./use-drive.ts";
+
+const linkTo = (path: string, text: string): ReactNode => (
+  <Link className="button" to={path}>
+    {text}
+  </Link>
+);
+
+/** Says why there is nothing here, and what to do next. */
+export function EmptyPlace({ place, folder }: { place: Place; folder: Entry | undefined }): ReactNode {
+  const session = useSession();
+  const mayAdd = useMayAdd();
+  const choose = (
+    <PickFiles multiple className="button" onFiles={(items) => begin(session, { kind: "upload", items, folder })}>
+      Choose files
+    </PickFiles>
+  );
+  if (place === "mine") {
+    return (
+      <Empty icon={Upload} title="No files yet" action={choose}>
+        Drop files or a folder anywhere on this page, and choose who can open them. They are sealed before they leave
+        this device.
+      </Empty>
+    );
+  }
+  if (place === "shared") {
+    return (
+      <Empty icon={Inbox} title="Nothing is shared with you yet" action={linkTo("/attributes", "See my attributes")}>
+        A file appears here as soon as your attributes meet what its sender asked for.
+      </Empty>
+    );
+  }
+  if (place === "trash") {
+    return (
+      <Empty icon={Trash2} title="The trash is empty">
+        What you move here is no longer served to anyone else, and you can bring it back.
+      </Empty>
+    );
+  }
+  if (folder?.trashed) {
+    return (
+      <Empty icon={Trash2} title="This folder is in the trash" action={linkTo("/trash", "Go to the trash")}>
+        Restore it to see what it holds.
+      </Empty>
+    );
+  }
+  return folder ? (
+    <Empty icon={FolderOpen} title="This folder is empty" action={mayAdd(folder) && choose}>
+      {mayAdd(folder) ? "Drop files here to add them." : "It holds nothing that you can open."}
+    </Empty>
+  ) : (
+    <Empty icon={FolderX} title="This folder is not among yours" action={linkTo(`/file/${place.folder}`, "See why")}>
+      The link may be wrong, or you may lack an attribute that it needs.
+    </Empty>
+  );
+}

@@ -1,0 +1,141 @@
+import { describeSender, displayText, type Entry, formatSize, isFromRemovedDevice } from "@polyseal/client";
+import {
+  CalendarClock,
+  Download,
+  History,
+  ShieldAlert,
+  ShieldCheck,
+  ShieldQuestion,
+  Undo2,
+  UserPlus,
+} from "lucide-react";
+import { memo, type ReactNode } from "react";
+import { Link } from "react-router";
+import { restore } from "../actions/action.ts";
+import { MenuButton } from "../actions/MenuButton.tsx";
+import { useSession } from "../app/session.ts";
+import { PolicyChips } from "../policy/PolicyChips.tsx";
+import { downloadAll } from "../transfers/jobs.ts";
+import { formatDay, formatRecent } from "../ui/dates.ts";
+import { CopyLink } from "./CopyLink.tsx";
+import { FileIcon } from "./FileIcon.tsx";
+
+function Sender({ entry }: { entry: Entry }): ReactNode {
+  const { sender, isMine, from } = entry;
+  if (from !== undefined || !sender.verified) {
+    return (
+      <>
+        <span>
+          <bdi>{from ? `“${displayText(from)}”` : "No name given"}</bdi>
+        </span>
+        <small>
+          <ShieldQuestion aria-hidden /> unverified, by file request
+        </small>
+      </>
+    );
+  }
+  return (
+    <>
+      <span title={sender.id}>{isMine ? "Me" : sender.id}</span>
+      <small title={describeSender(sender)}>
+        {isFromRemovedDevice(entry) ? (
+          <ShieldAlert role="img" aria-label="From a removed device. Vouched for by" />
+        ) : (
+          <ShieldCheck role="img" aria-label="Vouched for by" />
+        )}{" "}
+        {sender.vouchedBy}
+        {sender.deviceRemoved && ", removed device"}
+      </small>
+    </>
+  );
+}
+
+function Marks({ entry: { isMine, stale, expires, contributors } }: { entry: Entry }): ReactNode {
+  const marks = [
+    { Icon: History, label: isMine && stale && "Sealed before a removal" },
+    { Icon: CalendarClock, label: expires !== null && `Shared until ${formatDay(expires - 1)}` },
+    { Icon: UserPlus, label: contributors !== null && "Others can add files" },
+  ];
+  return marks.map(
+    ({ Icon, label }) =>
+      label && (
+        <Icon key={label} className="quiet" role="img" aria-label={label}>
+          <title>{label}</title>
+        </Icon>
+      ),
+  );
+}
+
+function Buttons({ entry, name }: { entry: Entry; name: string }): ReactNode {
+  const session = useSession();
+  const [verb, Icon, act] = entry.trashed === null ? ["Download", Download, downloadAll] : ["Restore", Undo2, restore];
+  return (
+    <>
+      {entry.trashed === null && <CopyLink id={entry.id} name={name} compact />}
+      <button
+        type="button"
+        className="icon-button"
+        aria-label={`${verb} ${name}`}
+        title={verb}
+        onClick={() => act(session, [entry])}
+      >
+        <Icon aria-hidden />
+      </button>
+      <MenuButton entry={entry} />
+    </>
+  );
+}
+
+interface Props {
+  entry: Entry;
+  /** Counted from 1 over all the table's rows, drawn or not. */
+  position: number;
+  /** Where it is, if not in the place on the screen. */
+  path: string;
+  isSelected: boolean;
+}
+
+/** The table listens for the ticks, so that a row is drawn again only when it has changed. */
+export const FileRow = memo(function FileRow({ entry, position, path, isSelected }: Props): ReactNode {
+  const { id, kind, trashed } = entry;
+  const name = displayText(entry.name);
+  const label = (
+    <>
+      <FileIcon {...entry} />
+      <span>
+        <bdi>{name}</bdi>
+        {path && <small>in {displayText(path)}</small>}
+      </span>
+    </>
+  );
+  return (
+    <tr className={isSelected ? "selected" : undefined} aria-rowindex={position}>
+      <td className="select">
+        <input type="checkbox" aria-label={`Select ${name}`} value={id} checked={isSelected} readOnly />
+      </td>
+      <td className="name">
+        <div className="row">
+          {kind === "folder" && trashed !== null ? (
+            <span className="label">{label}</span>
+          ) : (
+            <Link className="label" to={`/${kind}/${id}`} title={name}>
+              {label}
+            </Link>
+          )}
+          <Marks entry={entry} />
+        </div>
+      </td>
+      <td className="sender">
+        <Sender entry={entry} />
+      </td>
+      <td className="policy">
+        <PolicyChips policy={entry.policy} />
+      </td>
+      <td className="size">{kind === "file" && formatSize(entry.size)}</td>
+      <td className="date">{formatRecent(trashed ?? entry.stored)}</td>
+      <td className="actions">
+        <Buttons entry={entry} name={name} />
+      </td>
+    </tr>
+  );
+});

@@ -1,0 +1,66 @@
+import type { Entry } from "@polyseal/client";
+import { FolderPlus, FolderUp, Trash2, Upload, Users } from "lucide-react";
+import type { ReactNode } from "react";
+import { begin } from "../actions/action.ts";
+import { MenuButton } from "../actions/MenuButton.tsx";
+import { useSession } from "../app/session.ts";
+import { treeOf } from "../transfers/picked.ts";
+import { PickFiles } from "../ui/PickFiles.tsx";
+import type { Place } from "./drive-store.ts";
+import { useMayAdd } from "./use-drive.ts";
+
+interface Props {
+  place: Place;
+  folder: Entry | undefined;
+  /** What the place holds. */
+  entries: Entry[];
+}
+
+/** What can be done to the place on the screen. */
+export function PlaceButtons({ place, folder, entries }: Props): ReactNode {
+  const session = useSession();
+  const mayAdd = useMayAdd();
+  if (place === "trash") {
+    return (
+      <button
+        type="button"
+        className="button"
+        disabled={entries.length === 0}
+        onClick={() => begin(session, { kind: "purge", entries })}
+      >
+        <Trash2 aria-hidden /> Empty the trash
+      </button>
+    );
+  }
+  if (typeof place === "object" && folder?.trashed !== null) return null;
+  const isOwnPlace = place === "mine" || folder?.isMine;
+  return (
+    <div className="row">
+      {folder?.isMine && (
+        <button type="button" className="button" onClick={() => begin(session, { kind: "share", entry: folder })}>
+          <Users aria-hidden /> Share
+        </button>
+      )}
+      {isOwnPlace && (
+        <>
+          <button type="button" className="button" onClick={() => begin(session, { kind: "new-folder", folder })}>
+            <FolderPlus aria-hidden /> New folder
+          </button>
+          <PickFiles
+            folder
+            className="button wide-only"
+            onFiles={(files) => begin(session, { kind: "upload", items: treeOf(files), folder })}
+          >
+            <FolderUp aria-hidden /> Upload a folder
+          </PickFiles>
+        </>
+      )}
+      {(!folder || mayAdd(folder)) && (
+        <PickFiles multiple onFiles={(items) => begin(session, { kind: "upload", items, folder })}>
+          <Upload aria-hidden /> Upload
+        </PickFiles>
+      )}
+      {folder && <MenuButton entry={folder} />}
+    </div>
+  );
+}

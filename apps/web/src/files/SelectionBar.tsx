@@ -1,0 +1,34 @@
+import type { Entry } from "@polyseal/client";
+import { Download, FolderInput, type LucideIcon, Trash2, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { begin, restore, trash } from "../actions/action.ts";
+import { useSession } from "../app/session.ts";
+import { downloadAll } from "../transfers/jobs.ts";
+
+export function SelectionBar({ entries, onDone }: { entries: Entry[]; onDone: () => void }): ReactNode {
+  const session = useSession();
+  const button = (text: string, Icon: LucideIcon, act: () => unknown): ReactNode => (
+    <button type="button" className="button small" onClick={act}>
+      <Icon aria-hidden /> {text}
+    </button>
+  );
+  const inTrash = entries.every(({ trashed }) => trashed !== null);
+  const areMine = !inTrash && entries.every(({ isMine }) => isMine);
+  const download = (): void => {
+    downloadAll(session, entries);
+    onDone();
+  };
+  return (
+    <fieldset className="selection" aria-label="Selected items">
+      <strong>{entries.length.toLocaleString()} selected</strong>
+      {!inTrash && button("Download", Download, download)}
+      {areMine && button("Move", FolderInput, () => begin(session, { kind: "move", entries }))}
+      {areMine && button("Move to trash", Trash2, () => trash(session, entries))}
+      {inTrash && button("Restore", Undo2, () => restore(session, entries))}
+      {inTrash && button("Delete for good", Trash2, () => begin(session, { kind: "purge", entries }))}
+      <button type="button" className="button small" onClick={onDone}>
+        Clear
+      </button>
+    </fieldset>
+  );
+}

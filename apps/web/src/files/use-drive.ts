@@ -1,0 +1,22 @@
+import type { Entry } from "@polyseal/client";
+import { satisfies } from "@polyseal/policy";
+import { useEffect } from "react";
+import { useObserved } from "../app/observable.ts";
+import { useHolder } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import type { DriveState, Place } from "./drive-store.ts";
+
+/** The listing, kept up to date while the caller is on the screen. `place` is fetched first. */
+export function useDrive(place: Place): DriveState {
+  const { drive } = useSession();
+  const [top, folder] = typeof place === "string" ? [place, ""] : [undefined, place.folder];
+  useEffect(() => drive.follow(top ?? { folder }), [drive, top, folder]);
+  return useObserved(drive);
+}
+
+/** Says whether this person may add files to a folder. */
+export function useMayAdd(): (folder: Entry) => boolean {
+  const holds = useHolder();
+  return ({ isMine, contributors, trashed }) =>
+    trashed === null && (isMine || (contributors !== null && satisfies(contributors, holds)));
+}

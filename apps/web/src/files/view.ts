@@ -1,0 +1,99 @@
+// Which entries a screen shows. All of it is worked out on the device: storage knows no names.
+
+import type { Entry, IndexedEntry } from "@polyseal/client";
+import { print, type ResolvedPolicy } from "@polyseal/policy";
+import type { Entries, Place } from "./drive-store.ts";
+
+export interface Filter {
+  search: string;
+  /** A value of `senderKey`, or empty for anyone. */
+  sender: string;
+  /** A value of `policyKey`, or empty for any. */
+  policy: string;
+}
+
+export const NO_FILTER: Filter = { search: "", sender: "", policy: "" };
+export const isFiltering = ({ search, sender, policy }: Filter): boolean => Boolean(search.trim() || sender || policy);
+
+const fold = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Remembers a function's result for each object, since ten thousand rows ask again at each key press. */
+function remembered<Key extends object>(work: (key: Key) => string): (key: Key) => string {
+  const known = new WeakMap<Key, string>();
+  return (key) => {
+    const value = known.get(key) ?? work(key);
+    known.set(key, value);
+    return value;
+  };
+}
+
+const foldedName = remembered<Entry>(({ name }) => fold(name));
+const printed = remembered<ResolvedPolicy>(print);
+
+export const policyKey = ({ policy }: Entry): string => (policy ? printed(policy) : "Private");
+
+export function senderKey({ sender, isMine, from }: Entry): string {
+  if (from !== undefined || !sender.verified) return "File requests";
+  return isMine ? "Me" : `${sender.id} (${sender.vouchedBy})`;
+}
+
+/** The folders that hold an entry, from the top. */
+export function foldersAbove(entries: Entries, { folder }: IndexedEntry): IndexedEntry[] {
+  const folders: IndexedEntry[] = [];
+  for (
+    let above = entries.get(folder ?? "");
+    above && !folders.includes(above);
+    above = entries.get(above.folder ?? "")
+  )
+    folders.unshift(above);
+  return folders;
+}
+
+/** What went to the trash with its folder is not an item of its own there. */
+function isTopOfTrash(entries: Entries, { trashed, folder }: IndexedEntry): boolean {
+  const withFolder = entries.get(folder ?? "")?.trashed ?? null;
+  return trashed !== null && (withFolder === null || withFolder > trashed);
+}
+
+/** All that is at or below a place. One's own files in someone else's folder count as one's own too. */
+export function entriesBelow(entries: Entries, place: Place): IndexedEntry[] {
+  return [...entries.values()].filter((entry) => {
+    if (place === "trash") return isTopOfTrash(entries, entry);
+    if (entry.trashed !== null) return false;
+    if (typeof place === "string") return entry.isMine === (place === "mine");
+    return entry.folder === place.folder || foldersAbove(entries, entry).some(({ id }) => id === place.folder);
+  });
+}
+
+/** Without a filter, what is directly in the place. With one, all that matches at any depth. */
+export function entriesShown(below: readonly IndexedEntry[], place: Place, filter: Filter): IndexedEntry[] {
+  if (!isFiltering(filter)) {
+    const folder = typeof place === "string" ? null : place.folder;
+    return below.filter((entry) => place === "trash" || entry.folder === folder);
+  }
+  const words = fold(filter.search).split(/\s+/);
+  return below.filter(
+    (entry) =>
+      words.every((word) => foldedName(entry).includes(word)) &&
+      (!filter.sender || senderKey(entry) === filter.sender) &&
+      (!filter.policy || policyKey(entry) === filter.policy),
+  );
+}
+
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+const ORDERS = {
+  name: (a, b) => collator.compare(a.name, b.name),
+  sender: (a, b) => collator.compare(senderKey(a), senderKey(b)),
+  size: (a, b) => a.size - b.size,
+  date: (a, b) => (a.trashed ?? a.stored) - (b.trashed ?? b.stored),
+} satisfies Record<string, (a: Entry, b: Entry) => number>;
+
+export interface Order {
+  column: keyof typeof ORDERS;
+  sign: 1 | -1;
+}
+
+/** Folders come first. */
+export const sorted = <T extends Entry>(entries: readonly T[], { column, sign }: Order): T[] =>
+  entries.toSorted((a, b) => Number(b.kind === "folder") - Number(a.kind === "folder") || sign * ORDERS[column](a, b));

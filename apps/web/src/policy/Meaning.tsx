@@ -1,0 +1,33 @@
+import { coalitions, describeCoalitions, explain, type ResolvedPolicy, satisfies } from "@polyseal/policy";
+import { Building2, CircleCheck, Info } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { useHolder } from "../app/queries.ts";
+
+/** What those who meet a policy may do: open something, or add files to a folder. */
+export type Purpose = "open" | "add";
+
+export function Meaning({ policy, purpose }: { policy: ResolvedPolicy; purpose: Purpose }): ReactNode {
+  const qualifies = satisfies(policy, useHolder());
+  const organisations = useMemo(() => describeCoalitions(coalitions(policy)), [policy]);
+  return (
+    <>
+      <p className="sentence">{explain(policy)}</p>
+      {purpose === "open" && (
+        <ul className="facts">
+          <li>
+            {qualifies ? <CircleCheck aria-hidden /> : <Info className="quiet" aria-hidden />}
+            <span>
+              {qualifies
+                ? "You meet this yourself."
+                : "You do not meet this yourself. As the sender, you can still open it."}
+            </span>
+          </li>
+          <li>
+            <Building2 className="quiet" aria-hidden />
+            <span>{organisations}</span>
+          </li>
+        </ul>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import { type PolicyOptions, toPolysealError } from "@polyseal/client";
+import { leaves, parse, policyForPeople, type ResolvedPolicy, resolve } from "@polyseal/policy";
+import { useMemo, useState } from "react";
+import { useProfile } from "../app/queries.ts";
+import { type PolicyState, usePolicy } from "./use-policy.ts";
+
+export type Mode = "attributes" | "people" | "private";
+
+export interface People {
+  addresses: string;
+  /** The organisation for an address at a domain that is no organisation's own. */
+  otherwise: string;
+}
+
+/** Who something is for, said in one of three ways. */
+export interface AudienceState {
+  mode: Mode;
+  setMode(mode: Mode): void;
+  policy: PolicyState;
+  people: People;
+  setPeople(people: People): void;
+  /** What is wrong with the addresses. */
+  problem?: string;
+  /** Set only when the choice is finished and right. Without a policy it is private. */
+  choice?: Pick<PolicyOptions, "policy" | "allowUnknown">;
+  resolved?: ResolvedPolicy;
+}
+
+/** The addresses that would give exactly this policy, if any would. */
+function peopleIn(text: string, organisations: string[]): People | undefined {
+  const terms = leaves(parse(text));
+  if (terms.some(({ name }) => name !== "person")) return undefined;
+  const addresses = terms.map(({ value }) => value).join(", ");
+  const otherwise = terms
+    .map(({ authority }) => authority)
+    .find((name) => policyForPeople(addresses, organisations, name) === text);
+  return otherwise === undefined ? undefined : { addresses, otherwise };
+}
+
+/** `first` is policy text, null for private, or empty for a fresh start. */
+export function useAudience(first: string | null): AudienceState {
+  const { home, organisations } = useProfile();
+  const names = useMemo(() => organisations.map(({ name }) => name), [organisations]);
+  const [named] = useState(() => (first ? peopleIn(first, names) : undefined));
+  const [mode, setMode] = useState<Mode>(first === null ? "private" : named ? "people" : "attributes");
+  const [people, setPeople] = useState(named ?? { addresses: "", otherwise: home ?? "" });
+  const policy = usePolicy(first ?? "");
+
+  const byAddress = useMemo(() => {
+    if (people.addresses.trim() === "") return {};
+    try {
+      const text = policyForPeople(people.addresses, names, people.otherwise);
+      return { choice: { policy: text }, resolved: resolve(text, policy.catalogues, {}) };
+    } catch (error) {
+      return { problem: toPolysealError(error).message };
+    }
+  }, [people, names, policy.catalogues]);
+
+  const { resolved, text, allowUnknown } = policy;
+  const outcomes = {
+    attributes: resolved ? { choice: { policy: text, allowUnknown }, resolved } : {},
+    people: byAddress,
+    private: { choice: {} },
+  };
+  return { mode, setMode, policy, people, setPeople, ...outcomes[mode] };
+}

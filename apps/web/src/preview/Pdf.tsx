@@ -1,0 +1,108 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { GlobalWorkerOptions, getDocument, type PDFDocumentProxy } from "pdfjs-dist/legacy/build/pdf.mjs";
+import workerUrl from "pdfjs-dist/legacy/build/pdf.worker.min.mjs?url";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { Loading } from "../ui/states.tsx";
+
+/** The build copies fonts, character maps and decoders here. */
+declare const PDF_DATA: string;
+
+GlobalWorkerOptions.workerSrc = workerUrl;
+
+/** The longer side of a drawn page, in pixels, whatever size the file claims. */
+const MAX_SIDE = 3000;
+
+const SETTINGS = {
+  // Only pixels come out: no script, form or link of the file's runs, and its fonts never reach the browser.
+  isEvalSupported: false,
+  enableXfa: false,
+  disableFontFace: true,
+  maxImageSize: 2 ** 27,
+  verbosity: 0,
+  standardFontDataUrl: `${PDF_DATA}standard_fonts/`,
+  cMapUrl: `${PDF_DATA}cmaps/`,
+  wasmUrl: `${PDF_DATA}wasm/`,
+};
+
+function Page({ pdf, number, onError }: { pdf: PDFDocumentProxy; number: number; onError: () => void }): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [text, setText] = useState("");
+  const fail = useEffectEvent(onError);
+  useEffect(() => {
+    let isOver = false;
+    let cancel = (): void => undefined;
+    const draw = async (): Promise<void> => {
+      const page = await pdf.getPage(number);
+      if (isOver || !canvas.current) return;
+      const { width, height } = page.getViewport({ scale: 1 });
+      const wanted = (canvas.current.clientWidth * Math.max(window.devicePixelRatio, 1.5)) / width;
+      const viewport = page.getViewport({ scale: Math.min(wanted, MAX_SIDE / Math.max(width, height)) });
+      Object.assign(canvas.current, { width: viewport.width, height: viewport.height });
+      const drawing = page.render({ canvas: canvas.current, viewport });
+      cancel = () => drawing.cancel();
+      await drawing.promise;
+      setText(
+        (await page.getTextContent()).items
+          .map((item) => ("str" in item ? item.str + (item.hasEOL ? " " : "") : ""))
+          .join(""),
+      );
+    };
+    draw().catch(() => isOver || fail());
+    return () => {
+      isOver = true;
+      cancel();
+    };
+  }, [pdf, number]);
+  return (
+    <>
+      <canvas ref={canvas} role="img" aria-label={`Page ${number}`} />
+      <p className="unseen">{text}</p>
+    </>
+  );
+}
+
+export function Pdf({ file, onError }: { file: Blob; onError: () => void }): ReactNode {
+  const [pdf, setPdf] = useState<PDFDocumentProxy>();
+  const [number, setNumber] = useState(1);
+  const fail = useEffectEvent(onError);
+  useEffect(() => {
+    let isOver = false;
+    const loading = file.arrayBuffer().then((data) => getDocument({ ...SETTINGS, data }));
+    loading
+      .then(({ promise }) => promise)
+      .then(
+        (loaded) => isOver || setPdf(loaded),
+        () => isOver || fail(),
+      );
+    return () => {
+      isOver = true;
+      void loading.then((task) => task.destroy());
+    };
+  }, [file]);
+
+  if (!pdf) return <Loading>Opening…</Loading>;
+  const turn = (by: number, label: string, icon: ReactNode): ReactNode => (
+    <button
+      type="button"
+      className="icon-button"
+      aria-label={label}
+      onClick={() => setNumber(Math.min(Math.max(number + by, 1), pdf.numPages))}
+    >
+      {icon}
+    </button>
+  );
+  return (
+    <>
+      {pdf.numPages > 1 && (
+        <div className="pager">
+          {turn(-1, "Previous page", <ChevronLeft aria-hidden />)}
+          <span aria-live="polite">
+            Page {number} of {pdf.numPages}
+          </span>
+          {turn(1, "Next page", <ChevronRight aria-hidden />)}
+        </div>
+      )}
+      <Page key={number} pdf={pdf} number={number} onError={onError} />
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+export interface Described {
+  name: string;
+  type: string;
+  size: number;
+}
+
+export type PreviewKind = "image" | "svg" | "pdf" | "markdown" | "text" | "audio" | "video";
+
+const MIB = 2 ** 20;
+
+/** The first that fits the media type or the name's ending decides. Markup is shown as its source. */
+const KINDS: [PreviewKind, type: RegExp, ending: RegExp][] = [
+  ["svg", /^image\/svg/, /^svg$/],
+  ["markdown", /^text\/(x-)?markdown$/, /^(md|markdown)$/],
+  ["pdf", /^application\/pdf$/, /^pdf$/],
+  ["image", /^image\/(png|jpeg|gif|webp|avif|bmp|x-icon)$/, /^(png|jpe?g|gif|webp|avif|bmp|ico)$/],
+  // Before video, since systems give source files ending in .ts the type of a video stream.
+  [
+    "text",
+    /^text\/|^application\/(.+\+)?(json|xml|javascript|x-sh|sql|yaml)$/,
+    /^(txt|csv|tsv|log|json|xml|html?|ya?ml|toml|ini|tex|bib|r|py|js|ts|sh|sql|c|h|fasta|vcf)$/,
+  ],
+  ["audio", /^audio\//, /^(mp3|wav|ogg|oga|opus|m4a|aac|flac)$/],
+  ["video", /^video\//, /^(mp4|m4v|webm|mov|ogv|mkv)$/],
+];
+
+/** Of a long text, this much is shown. */
+export const TEXT_SHOWN = MIB / 4;
+/** Anything larger is fetched only when the person asks. */
+export const AT_ONCE = 25 * MIB;
+/** A preview is held whole, so past this there is none. */
+const LARGEST: Record<PreviewKind, number> = {
+  text: Number.POSITIVE_INFINITY,
+  markdown: Number.POSITIVE_INFINITY,
+  svg: 5 * MIB,
+  image: 100 * MIB,
+  pdf: 200 * MIB,
+  audio: 500 * MIB,
+  video: 500 * MIB,
+};
+
+export function previewKindOf({ name, type, size }: Described): PreviewKind | undefined {
+  const ending = /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? "";
+  const kind = KINDS.find(([, byType, byEnding]) => byType.test(type.toLowerCase()) || byEnding.test(ending))?.[0];
+  return kind && size > 0 && size <= LARGEST[kind] ? kind : undefined;
+}
+
+/** Text as people save it: UTF-16 with its mark, UTF-8, or else Windows-1252. Undefined if it is not text at all. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
+  if (mark === 0xfffe || mark === 0xfeff)
+    return new TextDecoder(mark === 0xfffe ? "utf-16le" : "utf-16be").decode(bytes);
+  if (bytes.includes(0)) return undefined;
+  try {
+    // As a stream, so that a character cut off at the end is no fault.
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: bytes.length >= TEXT_SHOWN });
+  } catch {
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
+}

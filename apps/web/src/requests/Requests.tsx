@@ -1,0 +1,128 @@
+import { displayText, type FileRequest, formatSize, MAX_REQUEST_TITLE } from "@polyseal/client";
+import { Inbox, Link2, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useOnline } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import { useCopy } from "../ui/clipboard.ts";
+import { dateValueOf, endOfDay, formatDay } from "../ui/dates.ts";
+import { Field, SelectField } from "../ui/Field.tsx";
+import { FormDialog } from "../ui/FormDialog.tsx";
+import { Empty, Failed, Loading } from "../ui/states.tsx";
+
+const DAY = 86_400_000;
+const QUOTAS = [100 * 2 ** 20, 2 ** 30, 10 * 2 ** 30, 50 * 2 ** 30];
+const COPIED = "Link copied. Anyone who has it can send you files.";
+
+function NewRequest({ onClose }: { onClose: () => void }): ReactNode {
+  const { vault, drive } = useSession();
+  const copy = useCopy();
+  const submit = async (field: (name: string) => string): Promise<void> => {
+    const terms = { title: field("title"), expires: endOfDay(field("until")), quota: Number(field("quota")) };
+    const { link } = await vault.drive.createRequest(terms);
+    await drive.changed();
+    if (link) await copy(link, COPIED);
+  };
+  const inDays = (days: number): string => dateValueOf(Date.now() + days * DAY);
+  return (
+    <FormDialog title="Request files" verb="Create and copy link" onSubmit={submit} onClose={onClose}>
+      <Field
+        label="What are you asking for?"
+        hint="Whoever opens the link sees this."
+        name="title"
+        required
+        maxLength={MAX_REQUEST_TITLE}
+        autoFocus
+      />
+      <Field
+        label="Last day"
+        name="until"
+        type="date"
+        required
+        defaultValue={inDays(14)}
+        min={inDays(0)}
+        max={inDays(364)}
+      />
+      <SelectField label="Take at most" name="quota" defaultValue={QUOTAS[1]}>
+        {QUOTAS.map((quota) => (
+          <option key={quota} value={quota}>
+            {formatSize(quota)}
+          </option>
+        ))}
+      </SelectField>
+      <p className="aside">
+        What is sent uses your room in storage, and arrives in My files. Nobody vouches for who sent it.
+      </p>
+    </FormDialog>
+  );
+}
+
+function RequestCard({ request: { id, title, link, expires, used, quota } }: { request: FileRequest }): ReactNode {
+  const { vault, drive } = useSession();
+  const copy = useCopy();
+  const [isClosing, setIsClosing] = useState(false);
+  const name = title === null ? "Made on another device" : displayText(title);
+  const close = (): Promise<void> => vault.drive.closeRequest(id).then(() => drive.changed());
+  return (
+    <li className="card">
+      <h2>
+        <bdi>{name}</bdi>
+      </h2>
+      <p className="aside">
+        Open until {formatDay(expires - 1)} · {formatSize(used)} of {formatSize(quota)} received
+      </p>
+      <div className="row">
+        {link && (
+          <button type="button" className="button small" onClick={() => copy(link, COPIED)}>
+            <Link2 aria-hidden /> Copy link
+          </button>
+        )}
+        <button type="button" className="button small" onClick={() => setIsClosing(true)}>
+          End request
+        </button>
+      </div>
+      {isClosing && (
+        <FormDialog title={`End “${name}”?`} verb="End it" onSubmit={close} onClose={() => setIsClosing(false)}>
+          <p>Its link stops working for good. The files that came through it stay in My files.</p>
+        </FormDialog>
+      )}
+    </li>
+  );
+}
+
+export function Requests(): ReactNode {
+  const { vault } = useSession();
+  const { data: requests, error, refetch } = useOnline(["drive", "requests"], () => vault.drive.requests());
+  const [isAdding, setIsAdding] = useState(false);
+  const body = (): ReactNode => {
+    if (error) return <Failed title="Your file requests could not be listed" error={error} retry={refetch} />;
+    if (!requests) return <Loading>Asking storage…</Loading>;
+    if (requests.length === 0) {
+      return (
+        <Empty icon={Inbox} title="Ask anyone for files">
+          A file request is a link for someone with no account. Their browser seals what they send, and only you can
+          open it.
+        </Empty>
+      );
+    }
+    return (
+      <ul className="cards">
+        {requests.map((request) => (
+          <RequestCard key={request.id} request={request} />
+        ))}
+      </ul>
+    );
+  };
+  return (
+    <div className="page">
+      <title>File requests · Polyseal</title>
+      <div className="page-head">
+        <h1>File requests</h1>
+        <button type="button" className="button primary" onClick={() => setIsAdding(true)}>
+          <Plus aria-hidden /> Request files
+        </button>
+      </div>
+      {body()}
+      {isAdding && <NewRequest onClose={() => setIsAdding(false)} />}
+    </div>
+  );
+}

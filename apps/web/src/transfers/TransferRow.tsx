@@ -1,0 +1,110 @@
+import { displayText, formatSize } from "@polyseal/client";
+import { ArrowDownToLine, ArrowUpFromLine, CircleAlert, CircleCheck, CirclePause, KeyRound, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { useSession } from "../app/session.ts";
+import { CopyLink } from "../files/CopyLink.tsx";
+import { PickFiles } from "../ui/PickFiles.tsx";
+import { treeOf } from "./picked.ts";
+import { isActive, type Transfer } from "./transfers.ts";
+
+const MAX_LEFT_OUT_SHOWN = 20;
+
+function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.ceil(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+function pace({ job, done, total, from }: Transfer): string {
+  if (!from) return "Starting…";
+  const isCount = job.kind === "change";
+  const amount = isCount ? `${Math.floor(done)} of ${total}` : `${formatSize(done)} of ${formatSize(total)}`;
+  const speed = (done - from.done) / ((Date.now() - from.time) / 1000);
+  if (!(speed > 0 && Number.isFinite(speed))) return amount;
+  return `${amount}${isCount ? "" : ` · ${formatSize(speed)}/s`} · ${duration((total - done) / speed)} left`;
+}
+
+function statusOf(transfer: Transfer): string {
+  const { state, job, error, total } = transfer;
+  if (state === "waiting") return "Waiting";
+  if (state === "running") return pace(transfer);
+  if (state === "done") return job.kind === "change" ? job.done : `${job.done} · ${formatSize(total)}`;
+  if (state === "interrupted") return `Stopped when the page closed. Choose the same ${job.needs?.what} to go on.`;
+  if (state === "paused") return `${error?.message} Nothing is lost, and it will go on by itself.`;
+  const consequence = { download: " Nothing was saved.", change: " It may be partly done.", upload: "" }[job.kind];
+  return (error?.message ?? "Cancelled.") + consequence;
+}
+
+function Resume({ transfer: { job } }: { transfer: Transfer }): ReactNode {
+  const { notices } = useSession();
+  const what = job.needs?.what;
+  const resume = (files: File[]): void => {
+    if (!job.needs?.resume(what === "folder" ? treeOf(files) : files))
+      notices.show(
+        `That is not “${displayText(job.name)}”. Choose the same ${what} as before, or drop it on the page.`,
+        "warning",
+      );
+  };
+  return (
+    <PickFiles className="button small" multiple={what === "files"} folder={what === "folder"} onFiles={resume}>
+      Resume
+    </PickFiles>
+  );
+}
+
+function LeftOut({ items }: { items: NonNullable<Transfer["leftOut"]> }): ReactNode {
+  return (
+    <details>
+      <summary>{items.length} left out</summary>
+      {items.slice(0, MAX_LEFT_OUT_SHOWN).map(({ id, message }) => (
+        <Link key={id} to={`/file/${id}`}>
+          {message}
+        </Link>
+      ))}
+    </details>
+  );
+}
+
+const ICONS = {
+  upload: ArrowUpFromLine,
+  download: ArrowDownToLine,
+  change: KeyRound,
+  done: CircleCheck,
+  failed: CircleAlert,
+  paused: CirclePause,
+  interrupted: CirclePause,
+};
+
+export function TransferRow({ transfer }: { transfer: Transfer }): ReactNode {
+  const { transfers } = useSession();
+  const { state, job, done, total, id, error, leftOut = [] } = transfer;
+  const name = displayText(job.name);
+  const Icon = ICONS[state === "waiting" || state === "running" || state === "cancelled" ? job.kind : state];
+  const [verb, act] = isActive(transfer)
+    ? ["Cancel", () => transfers.cancel(transfer)]
+    : ["Give up", () => transfers.remove(({ key }) => key === transfer.key)];
+  return (
+    <li className={state}>
+      <Icon aria-hidden />
+      <div className="grow">
+        <bdi className="name">{name}</bdi>
+        {state === "running" && <progress value={done} max={total || 1} aria-label={name} />}
+        <small role={state === "failed" || state === "paused" ? "alert" : undefined}>{statusOf(transfer)}</small>
+        {leftOut.length > 0 && <LeftOut items={leftOut} />}
+      </div>
+      {(state === "failed" || state === "cancelled") && (
+        <button type="button" className="button small" onClick={() => transfers.retry(transfer)}>
+          {error?.code === "stale-descriptor" ? "Seal anyway" : "Retry"}
+        </button>
+      )}
+      {state === "interrupted" && <Resume transfer={transfer} />}
+      {state === "done" ? (
+        id && <CopyLink id={id} name={name} compact />
+      ) : (
+        <button type="button" className="icon-button" aria-label={`${verb} ${name}`} title={verb} onClick={act}>
+          <X aria-hidden />
+        </button>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,171 @@
+// Each kind of work that the tray shows.
+
+import { type Entry, type InterruptedUpload, type Reshared, safeFileName, toPolysealError } from "@polyseal/client";
+import { transfer } from "comlink";
+import type { Session } from "../app/session.ts";
+import { saveStreamed } from "../offline/register.ts";
+import type { UploadOptions } from "../worker/drive-vault.ts";
+import type { Wanted } from "../worker/reading.ts";
+import { type Picked, sizeOf } from "./picked.ts";
+import { save } from "./save.ts";
+import type { Attempt, Job, Outcome } from "./transfers.ts";
+
+/** Up to this size a download is checked whole before the browser hears of it. */
+const SMALL = 16 * 2 ** 20;
+/** More files than this at once make one row. */
+const MAX_ROWS = 8;
+
+const nameOf = (first: string, count: number): string => (count > 1 ? `${first} and ${count - 1} more` : first);
+/** The same things have the same key, in whichever order they are picked. */
+const keyOf = (items: readonly Picked[]): string => JSON.stringify(items.map(({ name }) => name).sort());
+
+/** A job that changes what is in storage, whether or not it gets to its end. */
+function changing({ vault, drive }: Session, job: Omit<Job, "cancel">): Job {
+  return {
+    ...job,
+    cancel: (task) => vault.drive.cancel(task),
+    run: (attempt) => job.run(attempt).finally(() => void drive.changed()),
+  };
+}
+
+function uploadJob(session: Session, items: Picked[], given: UploadOptions): Job {
+  const { drive } = session.vault;
+  const options = { ...given, resumeKey: keyOf(items) };
+  return changing(session, {
+    kind: "upload",
+    name: nameOf(items[0]?.name ?? "", items.length),
+    total: sizeOf(items),
+    done: "Sealed and uploaded",
+    async run({ task, onProgress, allowStale }) {
+      const id = await drive.upload(task, items, { ...options, allowStale }, onProgress);
+      return items.length === 1 ? { id } : {};
+    },
+    drop: () => drive.dropUpload(options),
+  });
+}
+
+function queueUpload(session: Session, items: Picked[], options: UploadOptions): void {
+  const [job, resumeKey] = [uploadJob(session, items, options), keyOf(items)];
+  const { parent, replace } = options;
+  const subject = JSON.stringify([resumeKey, parent, replace]);
+  // The same things for the same place take up where an earlier row stopped.
+  session.transfers.remove((old) => old.job.subject === subject && old.state !== "done", { keep: true });
+  session.transfers.add({ ...job, subject });
+}
+
+export function upload(session: Session, items: Picked[], options: UploadOptions): void {
+  for (const batch of items.length > MAX_ROWS ? [items] : items.map((item) => [item]))
+    queueUpload(session, batch, options);
+}
+
+function interruptedJob(session: Session, { name, count, isFolder, size, options }: InterruptedUpload): Job {
+  const resume = (items: Picked[]): boolean => {
+    const isSame = keyOf(items) === options.resumeKey;
+    if (isSame) queueUpload(session, items, options);
+    return isSame;
+  };
+  return {
+    ...uploadJob(session, [], options),
+    name: nameOf(name, count),
+    total: size,
+    subject: JSON.stringify([options.resumeKey, options.parent, options.replace]),
+    needs: { what: count > 1 ? "files" : isFolder ? "folder" : "file", resume },
+    drop: () => session.vault.drive.dropUpload(options),
+  };
+}
+
+const outcomeOf = ({ skipped }: Reshared): Outcome => ({ leftOut: skipped });
+
+export function reshare(
+  session: Session,
+  { id, name }: Pick<Entry, "id" | "name">,
+  options: UploadOptions & { reencrypt: boolean },
+): void {
+  const { drive } = session.vault;
+  session.transfers.add(
+    changing(session, {
+      kind: "change",
+      name,
+      total: 1,
+      done: options.reencrypt ? "Reshared and re-encrypted" : "Reshared",
+      run: async ({ task, onProgress, allowStale }) =>
+        outcomeOf(await drive.reshare(task, id, { ...options, allowStale }, onProgress)),
+      drop: () => drive.dropReshare(id),
+    }),
+  );
+}
+
+export function reencrypt(session: Session, entries: readonly Entry[], adopt: boolean): void {
+  const ids = entries.map(({ id }) => id);
+  const run = async ({ task, onProgress, allowStale }: Attempt): Promise<Outcome> =>
+    outcomeOf(await session.vault.drive.reencrypt(task, ids, { adopt, allowStale }, onProgress));
+  const name = nameOf(entries[0]?.name ?? "", ids.length);
+  session.transfers.add(changing(session, { kind: "change", name, total: ids.length, done: "Re-encrypted", run }));
+}
+
+export function restoreVersion(session: Session, { id, name, size, version }: Entry, adopt: boolean): void {
+  const run = ({ task, onProgress, allowStale }: Attempt): Promise<Outcome> =>
+    session.vault.drive.restoreVersion(task, id, version, { adopt, allowStale }, onProgress).then(() => ({}));
+  session.transfers.add(
+    changing(session, { kind: "upload", name, total: size, done: `Version ${version} restored`, run }),
+  );
+}
+
+async function takeUp(session: Session): Promise<void> {
+  const { vault, transfers } = session;
+  const { uploads, reshares } = await vault.drive.unfinished();
+  for (const job of uploads.map((interrupted) => interruptedJob(session, interrupted)))
+    if (!transfers.get().some((known) => known.job.subject === job.subject)) transfers.add(job);
+  for (const { id, policy, allowUnknown, reencrypt: again } of reshares)
+    reshare(session, await vault.drive.entry(id), { policy: policy ?? undefined, allowUnknown, reencrypt: again });
+}
+
+const takenUp = new WeakSet<Session>();
+
+/** Offers each upload that a reload broke off, and finishes each folder's change of policy. It does so once a session. */
+export function takeUpUnfinished(session: Session): void {
+  if (takenUp.has(session)) return;
+  takenUp.add(session);
+  takeUp(session).catch((error: unknown) => session.notices.show(toPolysealError(error).message, "warning"));
+}
+
+export function download({ vault: { drive }, transfers }: Session, wanted: Wanted, name: string, total: number): void {
+  transfers.add({
+    kind: "download",
+    name,
+    total,
+    done: "Downloaded",
+    subject: "id" in wanted ? wanted.id : undefined,
+    cancel: (task) => drive.cancel(task),
+    async run({ task, onProgress }) {
+      const { size, leftOut } = await drive.beginDownload(task, wanted);
+      onProgress(0, size);
+      const feed = (port: MessagePort): Promise<unknown> =>
+        drive.finishDownload(task, transfer(port, [port]), onProgress);
+      if (size <= SMALL || !(await saveStreamed(safeFileName(name), size, feed))) {
+        const content = await drive.finishDownload(task, undefined, onProgress);
+        if (content) save(content, name);
+      }
+      return { leftOut: leftOut.map((id) => ({ id, message: "This device has no key for it." })) };
+    },
+  });
+}
+
+/** One file as it is, and anything else as a ZIP file. */
+export function downloadAll(session: Session, entries: readonly Entry[]): void {
+  const [first, second] = entries;
+  if (!first) return;
+  if (!second && first.kind === "file") download(session, { id: first.id }, first.name, first.size);
+  else download(session, { zip: entries.map(({ id }) => id) }, `${second ? "Polyseal files" : first.name}.zip`, 0);
+}
+
+export function send({ vault: { drive }, transfers }: Session, link: string, file: File, from: string): void {
+  transfers.add({
+    kind: "upload",
+    name: file.name,
+    total: file.size,
+    done: "Sealed and sent",
+    cancel: (task) => drive.cancel(task),
+    run: ({ task, onProgress }) => drive.send(task, link, file, from, onProgress).then(() => ({})),
+  });
+}

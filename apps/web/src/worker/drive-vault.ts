@@ -1,0 +1,216 @@
+import {
+  type Amendment,
+  type Download,
+  type DriveChange,
+  type DriveIndex,
+  type Entry,
+  type FileRequest,
+  type InterruptedUpload,
+  type OnProgress,
+  type Opened,
+  type PendingReshare,
+  type Polyseal,
+  type PutOptions,
+  present,
+  previewRequest,
+  type ReencryptOptions,
+  type RequestPreview,
+  type RequestTerms,
+  type Reshared,
+  type ReshareOptions,
+  type SavedPolicy,
+  type Stored,
+  sendToRequest,
+  sourceOf,
+  type Versions,
+} from "@polyseal/client";
+import type { Picked } from "../transfers/picked.ts";
+import { outgoingFile, outgoingOf } from "./outgoing.ts";
+import { gather, type Reading, read, serveOver, type Wanted } from "./reading.ts";
+import { Tasks } from "./tasks.ts";
+
+/** The options that can cross to the worker. */
+type Plain<T> = Omit<T, "signal" | `on${string}`>;
+export type UploadOptions = Plain<PutOptions>;
+
+/** The drive as the page sees it. Long work takes a task's number, by which it can be cancelled. */
+export class DriveVault {
+  readonly #client: Polyseal;
+  readonly #tasks = new Tasks();
+  readonly #readings = new Map<number, Reading>();
+  #index: DriveIndex | undefined;
+
+  constructor(client: Polyseal) {
+    this.#client = client;
+  }
+
+  watch(onChange: (change: DriveChange) => void): void {
+    this.#index = this.#client.drive.index(onChange);
+  }
+
+  peek(place: Parameters<DriveIndex["peek"]>[0]): Promise<void> {
+    return present(this.#index).peek(place);
+  }
+
+  refresh(options: Parameters<DriveIndex["refresh"]>[0]): Promise<void> {
+    return present(this.#index).refresh(options);
+  }
+
+  async entry(id: string): Promise<Entry> {
+    return (await this.#client.get(id)).entry;
+  }
+
+  versions(id: string): Promise<Versions> {
+    return this.#client.drive.versions(id);
+  }
+
+  downloads(id: string): Promise<Download[]> {
+    return this.#client.drive.downloads(id);
+  }
+
+  usage(): ReturnType<Polyseal["drive"]["usage"]> {
+    return this.#client.drive.usage();
+  }
+
+  amend(ids: string[], change: Amendment): Promise<void> {
+    return this.#client.drive.amend(ids, change);
+  }
+
+  trash(ids: string[]): Promise<string[]> {
+    return this.#client.drive.trash(ids);
+  }
+
+  restore(ids: string[]): Promise<string[]> {
+    return this.#client.drive.restore(ids);
+  }
+
+  async purge(ids: string[]): Promise<void> {
+    await this.#index?.forget(await this.#client.drive.purge(ids));
+  }
+
+  setExpiry(ids: string[], expires: number | null): Promise<string[]> {
+    return this.#client.drive.setExpiry(ids, expires);
+  }
+
+  async createFolder(name: string, options: UploadOptions): Promise<string> {
+    const folder = { metadata: { name, type: "", modified: Date.now() }, children: [] };
+    return present((await this.#client.put([folder], options))[0]).id;
+  }
+
+  cancel(task: number): void {
+    this.#tasks.cancel(task);
+  }
+
+  /** Gives the id of the first item. */
+  upload(task: number, items: Picked[], options: UploadOptions, onProgress: OnProgress): Promise<string | undefined> {
+    return this.#tasks.run(task, onProgress, async (steering) => {
+      return (await this.#client.put(items.map(outgoingOf), { ...options, ...steering }))[0]?.id;
+    });
+  }
+
+  reshare(task: number, id: string, options: Plain<ReshareOptions>, onProgress: OnProgress): Promise<Reshared> {
+    return this.#tasks.run(task, onProgress, (steering) => this.#client.drive.reshare(id, { ...options, ...steering }));
+  }
+
+  reencrypt(task: number, ids: string[], options: Plain<ReencryptOptions>, onProgress: OnProgress): Promise<Reshared> {
+    return this.#tasks.run(task, onProgress, (steering) =>
+      this.#client.drive.reencrypt(ids, { ...options, ...steering }),
+    );
+  }
+
+  restoreVersion(
+    task: number,
+    id: string,
+    version: number,
+    options: UploadOptions,
+    onProgress: OnProgress,
+  ): Promise<Stored> {
+    return this.#tasks.run(task, onProgress, (steering) =>
+      this.#client.drive.restoreVersion(id, version, { ...options, ...steering }),
+    );
+  }
+
+  async unfinished(): Promise<{ uploads: InterruptedUpload[]; reshares: PendingReshare[] }> {
+    const { drive } = this.#client;
+    // With storage out of reach a reshare stays on record, for the next visit.
+    return { uploads: await drive.interruptedUploads(), reshares: await drive.pendingReshares().catch(() => []) };
+  }
+
+  dropUpload(options: InterruptedUpload["options"]): Promise<void> {
+    return this.#client.drive.dropUpload(options);
+  }
+
+  dropReshare(id: string): Promise<void> {
+    return this.#client.drive.dropReshare(id);
+  }
+
+  /** Checks a `.pseal` file's header and unlocks it. Its content is read apart. */
+  async describeSealed(file: Blob): Promise<Omit<Opened, "content">> {
+    const { content, ...opened } = await this.#client.open(sourceOf(file));
+    await content.cancel();
+    return opened;
+  }
+
+  /** All of something, or its first `limit` bytes or so. */
+  async content(wanted: Wanted, limit?: number): Promise<Blob> {
+    return gather(await read(this.#client, wanted), { limit });
+  }
+
+  /** The first half of a download. It fails before the browser is asked to save anything, if it can. */
+  async beginDownload(task: number, wanted: Wanted): Promise<Omit<Reading, "open">> {
+    const reading = await this.#tasks.run(
+      task,
+      () => undefined,
+      async ({ signal }) => {
+        const begun = await read(this.#client, wanted);
+        signal.throwIfAborted();
+        return begun;
+      },
+    );
+    this.#readings.set(task, reading);
+    return { size: reading.size, leftOut: reading.leftOut };
+  }
+
+  /** Sends the content over the port as it is asked for, or without one gives it whole. */
+  finishDownload(task: number, port: MessagePort | undefined, onProgress: OnProgress): Promise<Blob | undefined> {
+    const reading = present(this.#readings.get(task));
+    this.#readings.delete(task);
+    return this.#tasks.run(task, onProgress, async (steering) =>
+      port ? void (await serveOver(port, reading, steering)) : gather(reading, steering),
+    );
+  }
+
+  savedPolicies(): Promise<SavedPolicy[]> {
+    return this.#client.savedPolicies.list();
+  }
+
+  savePolicy(name: string, policy: string): Promise<void> {
+    return this.#client.savedPolicies.save(name, policy);
+  }
+
+  forgetPolicy(name: string): Promise<void> {
+    return this.#client.savedPolicies.remove(name);
+  }
+
+  requests(): Promise<FileRequest[]> {
+    return this.#client.fileRequests.list();
+  }
+
+  createRequest(terms: RequestTerms): Promise<FileRequest> {
+    return this.#client.fileRequests.create(terms);
+  }
+
+  closeRequest(id: string): Promise<void> {
+    return this.#client.fileRequests.close(id);
+  }
+
+  previewRequest(link: string): Promise<RequestPreview> {
+    return previewRequest(link);
+  }
+
+  send(task: number, link: string, file: File, from: string, onProgress: OnProgress): Promise<void> {
+    return this.#tasks.run(task, onProgress, (steering) =>
+      sendToRequest(link, [outgoingFile(file)], { from, ...steering }),
+    );
+  }
+}

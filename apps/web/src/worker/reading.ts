@@ -1,0 +1,105 @@
+import { type Bytes, type Polyseal, piecesOf, sourceOf, toPolysealError, zipOf } from "@polyseal/client";
+import type { FromSaver, ToSaver } from "../offline/messages.ts";
+import type { Steering } from "./tasks.ts";
+
+/** A file in storage, several items as a ZIP file, or the content of a `.pseal` file. */
+export type Wanted = { id: string; version?: number; sealed?: boolean } | { zip: string[] } | { file: Blob };
+
+/** Something verified and unlocked, none of whose content has been fetched yet. */
+export interface Reading {
+  size: number;
+  /** The ids of a folder's items that are not for this device's keys. */
+  leftOut: string[];
+  open(signal?: AbortSignal): Promise<ReadableStream<Bytes>>;
+}
+
+export async function read(client: Polyseal, wanted: Wanted): Promise<Reading> {
+  if ("file" in wanted) {
+    const { size, content } = await client.open(sourceOf(wanted.file));
+    return { size, leftOut: [], open: async () => content };
+  }
+  if ("zip" in wanted) {
+    const { items, unreadable } = await client.drive.contents(wanted.zip);
+    const { size, open } = await zipOf(items);
+    return { size, leftOut: unreadable.map(({ id }) => id), open: async (signal) => open({ signal }) };
+  }
+  const { id, version, sealed } = wanted;
+  const { entry, sealedSize, read: readEntry } = await client.get(id, { version });
+  return { size: sealed ? sealedSize : entry.size, leftOut: [], open: async (signal) => readEntry({ sealed, signal }) };
+}
+
+async function* counted({ size, open }: Reading, { signal, onProgress }: Partial<Steering>): AsyncGenerator<Bytes> {
+  let done = 0;
+  for await (const piece of piecesOf(await open(signal))) {
+    signal?.throwIfAborted();
+    done += piece.length;
+    onProgress?.(done, size);
+    yield piece;
+  }
+}
+
+/**
+ * Gives the content only if it ends whole, or has reached `limit`. The parts are blobs, which the browser may keep outside
+ * the page's memory. The type is neutral, so that the result can never run as a page of this origin.
+ */
+export async function gather(
+  reading: Reading,
+  { limit, ...steering }: Partial<Steering> & { limit?: number },
+): Promise<Blob> {
+  const parts: Blob[] = [];
+  let length = 0;
+  for await (const piece of counted(reading, steering)) {
+    parts.push(new Blob([piece]));
+    length += piece.length;
+    if (limit !== undefined && length >= limit && length < reading.size) break;
+  }
+  return new Blob(parts, { type: "application/octet-stream" });
+}
+
+/** How long the browser may take to start saving, and to ask for more. It may be waiting for the person, or paused by them. */
+const PATIENCE = 30 * 60_000;
+
+/** Sends a piece each time that the service worker asks for one, so that memory holds only a few. */
+export async function serveOver(port: MessagePort, reading: Reading, steering: Steering): Promise<void> {
+  const send = (message: ToSaver, transfer: Transferable[] = []): void => port.postMessage(message, transfer);
+  let [asked, wake] = [0, (): void => undefined];
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const stop = (): void => {
+    stopping.abort();
+    wake();
+  };
+  port.onmessage = ({ data }: MessageEvent<FromSaver>) => {
+    if (data === "cancel") return stop();
+    asked++;
+    wake();
+  };
+  steering.signal.addEventListener("abort", stop);
+  const sendInTurn = async (piece: Bytes): Promise<void> => {
+    const timer = setTimeout(stop, PATIENCE);
+    while (asked === 0 && !signal.aborted) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+    clearTimeout(timer);
+    signal.throwIfAborted();
+    asked--;
+    send(piece, [piece.buffer]);
+  };
+  try {
+    // The browser takes a download of the stated length as whole, so the last piece waits until the stream has ended well.
+    let held: Bytes | undefined;
+    for await (const piece of counted(reading, { ...steering, signal })) {
+      if (held) await sendInTurn(held);
+      held = piece.slice();
+    }
+    if (held) await sendInTurn(held);
+    send("end");
+  } catch (error) {
+    send("failed");
+    throw toPolysealError(error);
+  } finally {
+    port.close();
+  }
+}

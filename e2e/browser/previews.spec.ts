@@ -1,0 +1,131 @@
+import { button, choose, expect, link, names, review, test } from "../support/people.ts";
+
+const RUN = "document.title = top.document.title = 'ran'";
+const file = (name, mimeType, content) => ({ name, mimeType, buffer: Buffer.from(content) });
+
+/** A photograph, a film, a sound and a PDF, made by the browser itself. */
+async function media(page) {
+  await page.setContent(
+    `<h1>Discharge letter</h1><p>Łódź, 5 mg daily</p><h1 style="break-before: page">Second page</h1><a href="javascript:${RUN}">link</a>`,
+  );
+  const pdf = await page.pdf();
+  const [photo, film] = await page.evaluate(async () => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 400 });
+    const context = canvas.getContext("2d");
+    const paint = (shift) => {
+      for (let x = 0; x < 640; x += 40)
+        Object.assign(context, { fillStyle: `hsl(${x / 2 + shift} 60% 55%)` }).fillRect(x, 0, 40, 400);
+    };
+    const bytesOf = async (blob) => [...new Uint8Array(await blob.arrayBuffer())];
+    paint(0);
+    const still = await new Promise((resolve) => canvas.toBlob(resolve, "image/png"));
+    const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: "video/webm" });
+    const parts = [];
+    recorder.ondataavailable = ({ data }) => data.size > 0 && parts.push(data);
+    recorder.start(50);
+    for (let frame = 0; parts.length < 4; frame++)
+      await new Promise((resolve) => setTimeout(resolve, 40, paint(frame)));
+    return [await bytesOf(still), await bytesOf(new Blob(parts))];
+  });
+  const sound = Buffer.concat([
+    Buffer.from("UklGRmQfAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YUAfAAA=", "base64"),
+    Buffer.alloc(8000, 128),
+  ]);
+  return [
+    file("letter.pdf", "application/pdf", pdf),
+    file("photo.png", "image/png", photo),
+    file("film.webm", "video/webm", film),
+    file("sound.wav", "audio/wav", sound),
+  ];
+}
+
+test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs script", async ({
+  federation,
+  person,
+  visitor,
+}) => {
+  const page = await person("pia@hospital.example", [federation.hospital]);
+  const outside = [];
+  page.on("request", (request) => request.url().includes("tracker") && outside.push(request.url()));
+  const html = `<script>${RUN}</script><img src=x onerror="${RUN}">`;
+  const files = [
+    ...(await media(await visitor())),
+    file(
+      "drawing.svg",
+      "image/svg+xml",
+      `<svg xmlns="http://www.w3.org/2000/svg" width="200" height="90" onload="${RUN}"><script>${RUN}</script><circle cx="45" cy="45" r="40"/></svg>`,
+    ),
+    file("page.html", "text/html", html),
+    file("false.png", "image/png", html),
+    file("false.pdf", "application/pdf", html),
+    file(
+      "notes.md",
+      "",
+      `# Plan\n\n- [x] *Recruit*\n- [ ] Analyse\n\n| Arm | n |\n| - | - |\n| A | 12 |\n\n${html}\n\n[bad](javascript:alert(1)) [good](https://example.org) ![pixel](/tracker.png)`,
+    ),
+    file("notepad.txt", "text/plain", Buffer.from("\ufeffGrüße", "utf16le")),
+    file("excel.csv", "application/vnd.ms-excel", Buffer.from("Name;Ort\r\nJörg;Köln", "latin1")),
+    file("long.log", "", "é".repeat(2 ** 20)),
+  ];
+  await link(page, "My files").click();
+  await choose(page, "Upload", files);
+  await page.getByLabel("Only me").check();
+  await button(page, "Seal and upload").click();
+  await expect(names(page)).toHaveCount(files.length);
+  await button(page, "Clear finished transfers").click();
+
+  const thumbnail = page.getByRole("table").locator("img");
+  await expect(thumbnail).toHaveJSProperty("naturalWidth", 64);
+  expect(
+    federation.tracesOf(Buffer.from((await thumbnail.getAttribute("src")).split(",")[1], "base64").subarray(-200)),
+  ).toEqual([]);
+  await review(page, "thumbnails");
+
+  const preview = page.getByRole("region", { name: "Preview" });
+  const open = async (name) => {
+    await expect(page).not.toHaveTitle("ran");
+    await link(page, "My files").first().click();
+    await link(page, name).click();
+  };
+  await open("photo.png");
+  await expect(preview.getByRole("img")).toHaveJSProperty("naturalWidth", 640);
+  await review(page, "picture");
+  await open("drawing.svg");
+  await expect(preview.getByRole("img")).toHaveJSProperty("naturalWidth", 200);
+  await expect(preview.getByRole("img")).toHaveAttribute("src", /^data:/);
+  await open("page.html");
+  await expect(preview).toHaveText(html);
+  for (const name of ["false.png", "false.pdf"]) {
+    await open(name);
+    await expect(preview).toContainText("The browser cannot show this file");
+  }
+
+  await open("letter.pdf");
+  await expect(preview).toContainText("Łódź, 5 mg daily");
+  const isInked = (canvas) => canvas.getContext("2d").getImageData(0, 0, canvas.width, 200).data.includes(0);
+  expect(await preview.locator("canvas").evaluate(isInked)).toBe(true);
+  await review(page, "pdf");
+  await button(page, "Next page").click();
+  await expect(preview).toContainText("Second page");
+
+  await open("notes.md");
+  await expect(preview.getByRole("cell", { name: "12" })).toBeVisible();
+  await expect(preview).toContainText(html);
+  await expect(preview.getByRole("link")).toHaveText(["good"]);
+  await review(page, "markdown");
+  for (const [name, text] of [
+    ["notepad.txt", "Grüße"],
+    ["excel.csv", "Jörg;Köln"],
+    ["long.log", /^é+This is the first 256 KiB/],
+  ]) {
+    await open(name);
+    await expect(preview).toContainText(text);
+  }
+
+  await open("sound.wav");
+  await expect(preview.locator("audio")).toHaveJSProperty("duration", 1);
+  await open("film.webm");
+  await expect(preview.locator("video")).toHaveJSProperty("videoWidth", 640);
+  await review(page, "film");
+  expect([await page.title(), outside]).toEqual(["film.webm · Polyseal", []]);
+});
