@@ -5,6 +5,10 @@ import { operations } from "./capsules/operations.ts";
 import { scaling } from "./capsules/scaling.ts";
 import { tables } from "./capsules/tables.ts";
 import { directory } from "./directory.ts";
+import { firstLoad } from "./drive/first-load.ts";
+import { manyFiles } from "./drive/many-files.ts";
+import { webList } from "./drive/web-list.ts";
+import { webTransfer } from "./drive/web-transfer.ts";
 import { browserFile } from "./files/browser-file.ts";
 import { commandLine } from "./files/command-line.ts";
 import { largeFile } from "./files/large-file.ts";
@@ -21,6 +25,10 @@ await runBenchmarks([
   commandLine,
   largeFile,
   browserFile,
+  manyFiles,
+  firstLoad,
+  webTransfer,
+  webList,
   analysis,
   directory,
   issuing,
