@@ -1,12 +1,6 @@
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { run, runTool, say } from "./steps.mjs";
-
-/** @param {string[]} names */
-function onPath(names) {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
-}
+import { installFromDebian, onPath } from "./programs.mjs";
+import { runTool, say } from "./steps.mjs";
 
 /** The Chromium named by `POLYSEAL_CHROMIUM`, or else one on the PATH. Undefined means Playwright's own. */
 export function findChromium() {
@@ -23,11 +17,5 @@ export function installChromium() {
     process.exit(1);
   }
   say("Installing Chromium for the browser tests.");
-  if (process.getuid?.() === 0 && onPath(["apt-get"])) {
-    const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-    run("apt-get", ["update", "-qq"], { env });
-    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium"], { env });
-  } else {
-    runTool("playwright", ["install", "chromium"]);
-  }
+  if (!installFromDebian("chromium")) runTool("playwright", ["install", "chromium"]);
 }

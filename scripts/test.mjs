@@ -1,4 +1,5 @@
 import { installChromium } from "./chromium.mjs";
+import { installUnzip } from "./programs.mjs";
 import { startServices } from "./services.mjs";
 import { build, install, runTool, say } from "./steps.mjs";
 
@@ -6,6 +7,7 @@ const SKIPPED = "the tests of storage on PostgreSQL and S3. CONTRIBUTING.md says
 
 install();
 installChromium();
+installUnzip();
 build();
 Object.assign(process.env, await startServices());
 const hasServices = Boolean(process.env.POLYSEAL_TEST_POSTGRES);

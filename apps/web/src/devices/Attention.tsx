@@ -1,14 +1,16 @@
 import { listInWords } from "@polyseal/client";
 import { type ReactNode, useState } from "react";
 import { Link, useMatch } from "react-router";
+import { onDemand } from "../app/on-demand.tsx";
 import { useProfile } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { rememberFile } from "../enrolment/memory.ts";
 import { signInPath } from "../enrolment/welcome.ts";
-import { FormDialog } from "../ui/FormDialog.tsx";
 import { Callout } from "../ui/states.tsx";
 import { leave } from "./leaving.ts";
-import { ShowRecoveryCode } from "./RecoveryCode.tsx";
+
+const FormDialog = onDemand(() => import("../ui/FormDialog.tsx"), "FormDialog", null);
+const ShowRecoveryCode = onDemand(() => import("./RecoveryCode.tsx"), "ShowRecoveryCode", null);
 
 /** Above every screen: what the person must do before this device works as it should. */
 export function Attention(): ReactNode {

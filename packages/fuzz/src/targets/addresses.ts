@@ -1,4 +1,5 @@
 import { parseRecoveryCode, printRecoveryCode } from "@polyseal/client";
+import { parse, policyForPeople } from "@polyseal/policy";
 import { authorityNameSchema, globalIdSchema, parseAuthorityName, parseGlobalId } from "@polyseal/primitives";
 import {
   fileLink,
@@ -9,7 +10,9 @@ import {
   parseInvitationLink,
   parseItemId,
   parseOrigin,
+  parseRequestLink,
   printAddress,
+  printRequestLink,
 } from "@polyseal/protocol";
 import type * as z from "zod";
 import { insist, type Target, textTarget } from "../target.ts";
@@ -35,6 +38,13 @@ function parser(name: string, seeds: string[], parse: (text: string) => string, 
   return textTarget({ name, seeds, extremes, run });
 }
 
+const requestLink = printRequestLink(address.url, {
+  storage: "https://storage.example",
+  owner: { id: parseGlobalId("ana@h.example"), home: "h.example" },
+  key: fixedBytes("personal"),
+  secret: fixedBytes("request"),
+  title: "Scans & forms",
+});
 const recoveryCode = printRecoveryCode(fixedBytes("personal"));
 
 export const addressTargets: Target[] = [
@@ -54,5 +64,12 @@ export const addressTargets: Target[] = [
     (text) => parseInvitationLink(text).url,
     originSchema,
   ),
+  parser("request-link", [requestLink], (text) => parseRequestLink(text).storage, originSchema),
+  textTarget({
+    name: "people",
+    seeds: ['"Silva, Ana" <ana@u.example>; mailto:bo@h.example\ncy@h.example'],
+    extremes: () => [...extremes(), '"'.repeat(LONG), `<${" ".repeat(LONG)}`],
+    run: (text) => void parse(policyForPeople(text, ["u.example"], "h.example")),
+  }),
   parser("item-id", [ID, fileLink(address.url, ID)], parseItemId, idSchema),
 ];
