@@ -41,6 +41,7 @@ function faultOf(file, home, specifier) {
   if (specifier.startsWith(".")) {
     const target = posix.join(posix.dirname(file), specifier);
     if (/\.fixture\./.test(target) && !isTest) return "only tests may import a fixture";
+    if (target === "scripts/empty-store.mjs" && (isTest || home === "packages/bench")) return undefined;
     // The browser tests find Chromium as the test command does.
     return target.startsWith(`${home}/`) || (home === "e2e" && target.startsWith("scripts/"))
       ? undefined

@@ -79,3 +79,18 @@ export function createApp({ log, sessions, allowsOrigin, gate, routers, isOutage
   app.use(answerErrors(log, isOutage));
   return app;
 }
+
+interface Layer {
+  route?: { path: string | string[]; methods: Record<string, boolean> };
+  handle: { stack?: Layer[] };
+}
+
+/** Each `METHOD path` that an app has a handler for, so that a table or a description can be held against it. */
+export function routesOf(app: Express): string[] {
+  const visit = ({ route, handle }: Layer): string[] => {
+    if (!route) return handle.stack?.flatMap(visit) ?? [];
+    const methods = Object.keys(route.methods).filter((method) => method !== "_all");
+    return [route.path].flat().flatMap((path) => methods.map((method) => `${method.toUpperCase()} ${path}`));
+  };
+  return [...new Set(visit({ handle: app.router as Layer["handle"] }))];
+}

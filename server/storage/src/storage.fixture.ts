@@ -5,15 +5,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { generateKeyPair, randomBytes, toBase64Url, toHex } from "@polyseal/primitives";
+import { generateKeyPair, randomBytes, toBase64Url } from "@polyseal/primitives";
 import { descriptorStatement, fingerprintOf, printAddress } from "@polyseal/protocol";
 import { sql } from "kysely";
-import pg from "pg";
 import { describe, onTestFinished } from "vitest";
+import { emptyStore, HAS_SERVICES } from "../../../scripts/empty-store.mjs";
 import { checkStore, createLogger, createStorageApp, openStorage } from "./index.ts";
 import { person } from "./people.fixture.ts";
 
-async function serve(handler) {
+export async function serve(handler) {
   const server = createServer({ keepAliveTimeout: 75_000 }, handler).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
@@ -50,8 +50,6 @@ export async function signer(name) {
   return authority;
 }
 
-const { POLYSEAL_TEST_POSTGRES: POSTGRES, POLYSEAL_TEST_S3: S3 } = process.env;
-export const HAS_SERVICES = Boolean(POSTGRES && S3);
 export const [FOLDER, SERVICES] = ["SQLite and a folder", "PostgreSQL and S3"];
 
 /** The contract: the same tests for each back end. */
@@ -69,18 +67,9 @@ export function temporaryFolder() {
 /** A place for a new store. On the services it is a schema and a prefix of its own. */
 export async function emptyLocation(backEnd) {
   if (backEnd === FOLDER) return { dir: temporaryFolder() };
-  const name = `test_${toHex(randomBytes(8))}`;
-  const run = async (statement) => {
-    const client = new pg.Client(POSTGRES);
-    await client.connect();
-    await client.query(statement).finally(() => client.end());
-  };
-  await run(`create schema ${name}`);
-  onTestFinished(() => run(`drop schema ${name} cascade`));
-  return {
-    database: `${POSTGRES}?application_name=${name}&options=-c%20search_path%3D${name}`,
-    blobs: `s3://polyseal-test/${name}`,
-  };
+  const { location, drop } = await emptyStore();
+  onTestFinished(drop);
+  return location;
 }
 
 /** On the services there are two instances, which take requests in turn, as behind a load balancer. */
