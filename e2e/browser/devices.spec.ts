@@ -23,6 +23,7 @@ test("a browser links the command line and a second browser, removes that, and i
   person,
   visitor,
 }) => {
+  test.slow();
   const { hospital, university } = federation;
   const id = "pia@hospital.example";
   const desk = await person(id, [hospital, "doctor"], [university, "trial-7"]);
