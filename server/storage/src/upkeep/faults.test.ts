@@ -118,15 +118,20 @@ onEachBackEnd((backEnd) => {
     },
   );
 
-  test("a full disk gives 507, and holds no room", async () => {
+  test("a disk that fills in mid-request gives 507, and holds no room", async () => {
     const { storage, sam } = await setUp();
     const used = await sam.used();
-    breakBlobs(storage, "write", failing("ENOSPC"));
-    await expect(sam.upload(new Uint8Array(2 ** 21))).rejects.toMatchObject({
+    for (const { blobs } of storage.instances) {
+      vi.spyOn(blobs, "write").mockImplementation(async (_id, { body }) => {
+        for await (const _ of body) throw failing("ENOSPC");
+      });
+    }
+    await expect(sam.upload(new Uint8Array(2 ** 24))).rejects.toMatchObject({
       status: 507,
       message: "The server's disk is full.",
     });
-    expect(await sam.used()).toBe(used);
+    // More than one, so that the refused request's connection is used again.
+    expect(await Promise.all([1, 2, 3, 4].map(sam.used))).toEqual(Array(4).fill(used));
   });
 
   test("a migration that fails at any statement leaves no table, and a newer release's database is refused", async () => {
