@@ -10,6 +10,7 @@ import {
   printAddress,
   warrantRoute,
 } from "@polyseal/protocol";
+import { routesOf } from "@polyseal/server-common";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { enrolled, startAuthority } from "./authority.fixture.ts";
@@ -44,18 +45,6 @@ async function setUp() {
   await suspend(h, "suspended@h.example");
   await removeDevice(h, devices.removed.id);
   return { h, u, devices };
-}
-
-/** Every method and path that the app has a handler for. */
-function routesOf({ stack }) {
-  return stack.flatMap(({ route, handle }) => {
-    if (!route) return handle.stack ? routesOf(handle) : [];
-    return [route.path].flat().flatMap((path) =>
-      Object.keys(route.methods)
-        .filter((method) => method !== "_all")
-        .map((method) => `${method.toUpperCase()} ${path}`),
-    );
-  });
 }
 
 test("every route, called as each kind of caller", async () => {
@@ -139,7 +128,7 @@ test("every route, called as each kind of caller", async () => {
     [deviceRoutes.signOut, {}, MEMBERS],
   ];
 
-  const served = routesOf(createAuthorityApp(h, { log: createLogger("test", `${h.dir}/log`) }).router);
+  const served = routesOf(createAuthorityApp(h, { log: createLogger("test", `${h.dir}/log`) }));
   expect(new Set(table.map(([{ method, path }]) => `${method} ${path.replace("/scim/v2", "")}`))).toEqual(
     new Set(served),
   );

@@ -1,0 +1,124 @@
+import {
+  adminRoutes,
+  authorityRoutes,
+  deviceRoutes,
+  LOGIN_CALLBACK_PATH,
+  loginRoutes,
+  warrantRoute,
+} from "@polyseal/protocol";
+import { describeServer, type Operation, operationsOf, parametersOf } from "@polyseal/server-common";
+import * as z from "zod";
+
+const [SESSION, ADMIN] = [["session"], ["admin"]];
+const SCIM = { content: { "application/scim+json": { schema: { type: "object" } } } };
+
+/** SCIM's shapes are those of RFC 7643, which the server itself gives at /scim/v2/Schemas. */
+function scim(method: string, path: string, summary: string): Operation {
+  const status = method === "DELETE" ? 204 : method === "POST" && !path.endsWith(".search") ? 201 : 200;
+  return {
+    method,
+    path: `/scim/v2${path}`,
+    operationId: `scim.${method.toLowerCase()}${path.replace(":id", "ById").replace(".search", "Search").replaceAll("/", "")}`,
+    summary,
+    tokens: ["scim"],
+    parameters: path.endsWith(":id") ? parametersOf(path, z.object({ id: z.string() })) : undefined,
+    requestBody: method === "GET" || method === "DELETE" ? undefined : { required: true, ...SCIM },
+    responses: {
+      [status]: { description: "As in RFC 7644", ...(status !== 204 && SCIM) },
+      default: { description: "A SCIM error", ...SCIM },
+    },
+  };
+}
+
+const scimResource = (path: string, noun: string): Operation[] => [
+  scim("GET", path, `Lists ${noun}s, by filter, startIndex and count`),
+  scim("POST", path, `Adds a ${noun}`),
+  scim("POST", `${path}/.search`, `Searches the ${noun}s`),
+  scim("GET", `${path}/:id`, `Gives a ${noun}`),
+  scim("PUT", `${path}/:id`, `Replaces a ${noun}`),
+  scim("PATCH", `${path}/:id`, `Changes a ${noun}`),
+  scim("DELETE", `${path}/:id`, `Deletes a ${noun}`),
+];
+
+export const description = describeServer(
+  "Polyseal authority",
+  {
+    session: "From POST /v1/sessions. It lasts 15 minutes.",
+    admin: "The session of an admin's device.",
+    scim: "From an admin, for one directory.",
+  },
+  [
+    ...operationsOf("authority", authorityRoutes, SESSION, {
+      descriptor: ["Gives the signed descriptor. With after, it gives null unless the serial is higher", []],
+      previewInvitation: ["Shows whom an invitation is for, without spending it", []],
+      enrol: ["Spends an invitation, and gives the device's certificate", []],
+      signIn: ["Takes a signed challenge, and gives a session", []],
+      standing: "Gives a fresh credential, with the person's attributes and devices",
+      request: "Asks the admins for an attribute",
+      keys: "Gives attribute keys, sealed to the device",
+    }),
+    ...operationsOf("devices", deviceRoutes, SESSION, {
+      openLink: ["Starts linking a new device", []],
+      newcomerTurn: ["Passes the new device's message of a link, and gives the other's", []],
+      sponsorTurn: "Passes the enrolled device's message of a link, and gives the other's",
+      vouch: "Gives an invitation for the caller's own ID, which only the named device can spend",
+      remove: "Removes one of the caller's devices",
+      signOut: "Signs this device out",
+      postReplacement: "Leaves a replacement of the personal key for another of the caller's devices",
+      putHistory: "Keeps earlier personal keys, encrypted under a later one",
+      histories: "Gives the caller's key histories",
+    }),
+    ...operationsOf("login", loginRoutes, [], {
+      welcome: "Says what a first visit needs to know",
+      start: "Starts a sign-in with the organisation's provider",
+      redeem: "Takes the provider's code, and gives an invitation that only this device can spend",
+    }),
+    {
+      method: "GET",
+      path: LOGIN_CALLBACK_PATH,
+      operationId: "login.callback",
+      summary: "Passes the provider's answer on to the web app in which the sign-in started",
+      tokens: [],
+      responses: {
+        200: { description: "A page that asks first, for a partner's app" },
+        "3XX": { description: "To this authority's own app" },
+      },
+    },
+    ...operationsOf("admin", { ...adminRoutes, warrant: warrantRoute }, ADMIN, {
+      overview: "Gives the catalogue, the partners, open requests and counts",
+      people: "Gives a page of people, sorted by ID",
+      audit: "Gives a page of the audit log, newest first",
+      verifyAudit: "Checks the audit log's chain",
+      grant: "Grants attributes to people",
+      revoke: "Takes attributes from people",
+      invite: "Gives a one-time link",
+      setAdmin: "Makes someone an admin, or ends that",
+      setActive: "Suspends people, or lets them back",
+      removeDevice: "Removes a lost device",
+      decide: "Grants or declines a request for an attribute",
+      define: "Adds an attribute to the catalogue, or changes it",
+      previewPartner: "Looks up the authority at an address",
+      addPartner: "Adds a partner",
+      removePartner: "Removes a partner",
+      importColumns: "Reads the columns of a CSV file",
+      importPeople: "Imports people from a CSV file, or shows what that would change",
+      settings: "Gives the settings for sign-in, SCIM and mail",
+      setProvider: "Sets or removes the OpenID Connect provider",
+      mapLogin: "Says which ID a login stands for",
+      resetLogin: "Forgets the login that an ID is pinned to",
+      createScimToken: "Makes a SCIM token",
+      revokeScimToken: "Ends a SCIM token",
+      setMail: "Sets or removes the mail server",
+      mailInvitation: "Mails someone a one-time link",
+      warrant: "Gives a warrant with which storage shows usage, or lists or deletes a suspended person's files",
+    }),
+    scim("GET", "/ServiceProviderConfig", "Says which parts of SCIM are supported"),
+    scim("GET", "/ResourceTypes", "Lists the kinds of resource"),
+    scim("GET", "/ResourceTypes/:id", "Gives a kind of resource"),
+    scim("GET", "/Schemas", "Lists the schemas"),
+    scim("GET", "/Schemas/:id", "Gives a schema"),
+    scim("POST", "/.search", "Searches users and groups"),
+    ...scimResource("/Users", "user"),
+    ...scimResource("/Groups", "group"),
+  ],
+);

@@ -1,0 +1,116 @@
+import {
+  BLOB_PATH,
+  blobRequestSchema,
+  idSchema,
+  storageAdminRoutes,
+  storageRoutes,
+  UPLOADS_PATH,
+} from "@polyseal/protocol";
+import { describeServer, type Operation, operationsOf, parametersOf } from "@polyseal/server-common";
+import * as z from "zod";
+
+const [SESSION, REQUEST] = [["session"], ["request"]];
+const byId = (path: string): Record<string, unknown>[] => parametersOf(path, z.object({ id: idSchema }));
+const header = (name: string, schema: object, required = true): Record<string, unknown> => ({
+  name,
+  in: "header",
+  required,
+  schema,
+});
+const COUNT = { type: "integer", minimum: 0 };
+const PIECE = { content: { "application/offset+octet-stream": {} } };
+const BLOB = { content: { "application/octet-stream": {} } };
+
+function tus(
+  method: string,
+  name: string,
+  summary: string,
+  status: number,
+  gives: string[],
+  more: Partial<Operation> = {},
+): Operation {
+  const path = method === "POST" ? UPLOADS_PATH : `${UPLOADS_PATH}/:id`;
+  const headers = Object.fromEntries(
+    gives.map((given) => [given, { schema: given === "Location" ? { type: "string" } : COUNT }]),
+  );
+  return {
+    method,
+    path,
+    operationId: `uploads.${name}`,
+    summary,
+    tokens: [...SESSION, ...REQUEST],
+    ...more,
+    parameters: [
+      ...(method === "POST" ? [] : byId(path)),
+      header("Tus-Resumable", { const: "1.0.0" }),
+      ...(more.parameters ?? []),
+    ],
+    responses: { [status]: { description: "Done", headers } },
+  };
+}
+
+export const description = describeServer(
+  "Polyseal storage",
+  { session: "From POST /v1/sessions. It lasts 15 minutes.", request: "From a file request's link." },
+  [
+    ...operationsOf("storage", storageRoutes, SESSION, {
+      signIn: ["Takes a signed challenge and credentials, and gives a session", []],
+      list: "Lists the caller's own items and those shared with them, newest first",
+      item: "Gives the header and seal of one version, by default the newest",
+      commit: "Turns a finished upload into a file, or into its next version",
+      createFolder: "Makes a folder",
+      revise: "Puts a version's next header in place of its last, and with an upload its blob too",
+      trash: "Moves the caller's items to the trash",
+      restore: "Brings items back from the trash",
+      purge: "Deletes for good those of the items that are in the trash",
+      setExpiry: "Sets the time from which items are served to their owner alone",
+      downloads: "Lists who has fetched one of the caller's files",
+      usage: "Gives the room that the caller uses, and their quota",
+      requests: "Lists the caller's open file requests",
+      openRequest: "Opens a file request",
+      closeRequest: "Ends a file request, and drops its unfinished uploads",
+      previewRequest: ["Tells a sender whose request it is, and how much room is left", REQUEST],
+      deliver: ["Turns a sender's finished upload into a private file of the request's owner", REQUEST],
+    }),
+    ...operationsOf("admin", storageAdminRoutes, SESSION, {
+      usage: "With a warrant, lists an organisation's accounts, the largest first",
+      files: "With a warrant, lists a leaver's items",
+      delete: "With a warrant, deletes a leaver's items: those named, or a batch of all",
+    }),
+    tus(
+      "POST",
+      "create",
+      "Starts a tus 1.0 upload, with or without its first bytes",
+      201,
+      ["Location", "Upload-Offset"],
+      {
+        parameters: [header("Upload-Length", COUNT), header("Idempotency-Key", { type: "string" }, false)],
+        requestBody: PIECE,
+      },
+    ),
+    tus("HEAD", "offset", "Says how much of an upload is safely stored", 200, ["Upload-Offset", "Upload-Length"]),
+    tus("PATCH", "append", "Adds bytes to an upload. It needs a Content-Length", 204, ["Upload-Offset"], {
+      parameters: [header("Upload-Offset", COUNT)],
+      requestBody: { required: true, ...PIECE },
+    }),
+    tus("DELETE", "cancel", "Drops an upload that is not committed", 204, []),
+    {
+      method: "GET",
+      path: BLOB_PATH,
+      operationId: "storage.blob",
+      summary: "Gives a version's blob, whole or by one range",
+      tokens: SESSION,
+      parameters: [...parametersOf(BLOB_PATH, blobRequestSchema), header("Range", { type: "string" }, false)],
+      responses: { 200: { description: "The blob", ...BLOB }, 206: { description: "The range", ...BLOB } },
+    },
+    {
+      method: "GET",
+      path: "/file/:id",
+      operationId: "storage.linkPage",
+      summary: "A page without script, which sends a file link on to the reader's organisation",
+      tokens: [],
+      parameters: byId("/file/:id"),
+      responses: { 200: { description: "The page", content: { "text/html": {} } } },
+    },
+  ],
+);
