@@ -14,6 +14,9 @@ import { commandLine } from "./files/command-line.ts";
 import { largeFile } from "./files/large-file.ts";
 import { runBenchmarks } from "./harness/command.ts";
 import { issuing } from "./issuing.ts";
+import { storageFailover } from "./storage/failover.ts";
+import { storageListing } from "./storage/listing.ts";
+import { storageLoad } from "./storage/load.ts";
 
 // biome-ignore format: one benchmark to a line
 await runBenchmarks([
@@ -32,4 +35,7 @@ await runBenchmarks([
   analysis,
   directory,
   issuing,
+  storageListing,
+  storageLoad,
+  storageFailover,
 ]);

@@ -1,0 +1,148 @@
+import { once } from "node:events";
+import { forEachAtOnce, type Polyseal } from "@polyseal/client";
+import { call, type ListQuery, storageRoutes } from "@polyseal/protocol";
+import { copyBetween, type Storage, withStore } from "@polyseal/storage";
+import { sql } from "kysely";
+import type { Benchmark } from "../harness/benchmark.ts";
+import { figure, table } from "../harness/markdown.ts";
+import { elapsed, median } from "../harness/timing.ts";
+import { type BackEnd, type Cluster, fileOf, HOME, inCluster, watchingRequests } from "./cluster.ts";
+
+/** What the web app asks for first. */
+const SCREEN: ListQuery = { scope: "shared", parent: "none", kind: "file", limit: 40 };
+const CASES: [label: string, reader: string, query: ListQuery | "poll"][] = [
+  ["First screen, meeting every policy", "all", SCREEN],
+  ["First screen, meeting one in 10", "tenth", SCREEN],
+  ["First screen, meeting one in 250", "few", SCREEN],
+  ["Page of 250, meeting every policy", "all", { scope: "shared" }],
+  ["Poll for changes", "all", "poll"],
+];
+
+interface Figures {
+  sizes: number[];
+  backEnds: { name: string; ms: number[][]; bytesPerFile: number }[];
+}
+
+/** Copies the rows of the real files under new ids, until there are `times` as many. Gives the database's size. */
+async function grow(
+  { db, engine }: Pick<Storage, "db" | "engine">,
+  real: number,
+  from: number,
+  times: number,
+): Promise<number> {
+  const originals = sql`(select * from items order by position limit ${real}) as original`;
+  for (let round = from; round < times; round++) {
+    const renamed = (column: string): unknown =>
+      sql`substr(${sql.ref(column)}, 1, 24) || ${round.toString(16).padStart(16, "0")}`;
+    await db.transaction().execute(async (trx) => {
+      await sql`insert into items (id, kind, owner_id, owner_home, policy, version, changed)
+        select ${renamed("id")}, kind, owner_id, owner_home, policy, version, changed from ${originals}`.execute(trx);
+      await sql`insert into versions select ${renamed("item")}, versions.version, revision, ${renamed("blob_id")}, size,
+        stored, header_size, capsule, access_at, capsule_at, seal, header_rest
+        from ${originals} join versions on item = original.id`.execute(trx);
+      await sql`insert into pieces select ${renamed("pieces.blob_id")}, start, pieces.size, tag
+        from ${originals} join versions on item = original.id join pieces on pieces.blob_id = versions.blob_id`.execute(
+        trx,
+      );
+    });
+  }
+  await engine.afterCopy();
+  const size = engine.isShared
+    ? sql`select sum(pg_total_relation_size(relid)) as bytes from pg_stat_user_tables where schemaname = current_schema()`
+    : sql`select page_count * page_size as bytes from pragma_page_count, pragma_page_size`;
+  return ((await size.execute(db)).rows[0] as { bytes: number }).bytes;
+}
+
+async function tokenOf(reader: Polyseal, url: string): Promise<string> {
+  let token = "";
+  const note: Parameters<typeof watchingRequests>[0] = (address, init) => {
+    if (address.startsWith(url)) token = new Headers(init?.headers).get("authorization")?.slice("Bearer ".length) ?? "";
+  };
+  await watchingRequests(note, () => reader.drive.usage());
+  return token;
+}
+
+async function timeCases({ url }: Cluster, readers: Map<string, Polyseal>, rounds: number): Promise<number[]> {
+  const medians: number[] = [];
+  for (const [, name, asked] of CASES) {
+    const token = await tokenOf(readers.get(name) as Polyseal, url);
+    const list = (query: ListQuery): Promise<{ cursor: number; items: unknown[] }> =>
+      call(url, storageRoutes.list, query, { token });
+    const query = asked === "poll" ? { since: (await list(SCREEN)).cursor } : asked;
+    if (asked !== "poll" && (await list(query)).items.length !== (query.limit ?? 250))
+      throw new Error("A page is not full.");
+    const times: number[] = [];
+    for (let round = 0; round < 2 * rounds; round++) times.push(await elapsed(() => list(query)));
+    medians.push(median(times.slice(rounds)));
+  }
+  return medians;
+}
+
+async function measureOn(
+  cluster: Cluster,
+  backEnd: BackEnd,
+  readers: Map<string, Polyseal>,
+  policies: number,
+  sizes: number[],
+): Promise<Figures["backEnds"][number]> {
+  const server = await cluster.serve(backEnd);
+  const [ms, bytes]: [number[][], number[]] = [[], []];
+  for (const [i, size] of sizes.entries()) {
+    const from = (sizes[i - 1] ?? policies) / policies;
+    bytes.push(await withStore(backEnd.location, {}, (store) => grow(store, policies, from, size / policies)));
+    ms.push(await timeCases(cluster, readers, 21));
+  }
+  if (server.kill()) await once(server, "exit");
+  const growth = ([small = 0, large = 0]: number[]): number => large - small;
+  return { name: backEnd.name, ms, bytesPerFile: growth(bytes) / growth(sizes) };
+}
+
+export const storageListing: Benchmark<Figures> = {
+  name: "storage-listing",
+  slow: true,
+  measure: ({ program, quick }) =>
+    inCluster(program, async (cluster) => {
+      const [policies, sizes] = [quick ? 250 : 1000, quick ? [10_000, 20_000] : [10_000, 100_000]];
+      const readers = new Map<string, Polyseal>();
+      for (const name of ["all", "tenth", "few"]) readers.set(name, await cluster.enrol(name, name));
+      const sender = await cluster.enrol("sender");
+      const server = await cluster.serve(cluster.folder);
+      await forEachAtOnce(
+        Array.from({ length: policies }, (_, i) => i),
+        async (i) => {
+          const names = [`team-${i}`, "all", ...(i % 10 === 0 ? ["tenth"] : []), ...(i % 250 === 0 ? ["few"] : [])];
+          const policy = names.map((name) => `${name}@${HOME}`).join(" or ");
+          await sender.put([fileOf(new Uint8Array(100))], { policy, allowUnknown: true });
+        },
+      );
+      if (server.kill()) await once(server, "exit");
+      await copyBetween(cluster.folder.location, cluster.services.location);
+      const backEnds: Figures["backEnds"] = [];
+      for (const backEnd of [cluster.folder, cluster.services])
+        backEnds.push(await measureOn(cluster, backEnd, readers, policies, sizes));
+      return { sizes, backEnds };
+    }),
+  report: ({ sizes, backEnds }) => ({
+    "storage-listing": table([
+      ["Back end", "Request", ...sizes.map((size) => `${figure(size)} files`), "Ratio"],
+      ...backEnds.flatMap(({ name, ms: [small = [], large = []] }) =>
+        CASES.map(([label], i) => {
+          const [a = 0, b = 0] = [small[i], large[i]];
+          return [i === 0 ? name : "", label, `${figure(a, 1)} ms`, `${figure(b, 1)} ms`, figure(b / a, 2)];
+        }),
+      ),
+    ]),
+    "storage-rows": table([
+      ["Back end", "Database, for each file", "For 100 million files"],
+      ...backEnds.map(({ name, bytesPerFile }) => [
+        name,
+        `${figure(bytesPerFile)} bytes`,
+        `${figure((bytesPerFile * 1e8) / 2 ** 30)} GiB`,
+      ]),
+    ]),
+    "storage-polls": (({ ms }) => {
+      const poll = ms.at(-1)?.at(-1) ?? 0;
+      return `A poll takes ${figure(poll, 1)} ms on PostgreSQL, in client, instance and database together. So 1,000 polls a second need at most ${figure(Math.ceil(poll))} cores.`;
+    })(backEnds.at(-1) ?? { ms: [[0]] }),
+  }),
+};
