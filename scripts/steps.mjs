@@ -68,6 +68,7 @@ export function install() {
   const [command = "npm", ...prefix] = Number.parseInt(version, 10) >= 11 ? ["npm"] : ["npx", "--yes", NPM];
   run(command, [...prefix, "ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"], {
     stdio: ["ignore", 2, 2],
+    env: { ...process.env, POLYSEAL_INSTALLING: "true" },
   });
   writeFileSync(stamp, wanted);
 }
