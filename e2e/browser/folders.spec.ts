@@ -145,7 +145,10 @@ test("a dropped tree goes up whole, scrolls, is searched, and comes back as a ZI
   expect([name, unzipped(bytes)]).toEqual(["Études.zip", { ...expected, "Études/病院 ß (2).txt": "namesake" }]);
 });
 
-test("a picked folder goes up, and its new policy is finished after a reload", async ({ federation, person }) => {
+test("a picked folder goes up, and its new policy is finished after a reload, unless it was cancelled", async ({
+  federation,
+  person,
+}) => {
   const { hospital, dir } = federation;
   await hospital.admin("define", "former");
   const page = await person("mover@hospital.example", [hospital]);
@@ -177,6 +180,24 @@ test("a picked folder goes up, and its new policy is finished after a reload", a
   await page.reload();
   await expect(tray(page)).toContainText("Reshared and re-encrypted");
   expect(await listed()).toBe(12);
+
+  revisions = 4;
+  await menu(page, "Estate", "Share");
+  await page.getByLabel("Only me").check();
+  await page.getByLabel("Re-encrypt it").uncheck();
+  await page.unrouteAll();
+  await page.route("**/v1/revisions", (route) =>
+    route.request().method() === "POST" && ++revisions > 5 ? route.abort() : route.continue(),
+  );
+  await button(page, "Save").click();
+  await expect.poll(() => revisions).toBeGreaterThan(5);
+  await button(page, "Cancel Estate").click();
+  await expect(tray(page)).toContainText("Cancelled. It may be partly done.");
+  await page.unrouteAll();
+  await page.reload();
+  await expect(page.getByText("of 100 GiB used")).toBeVisible();
+  expect(await listed()).toBe(12);
+  await expect(tray(page)).toHaveCount(0);
 });
 
 test("others add files to a folder, are told who else can open them, and lists are filtered", async ({

@@ -63,6 +63,11 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
       "",
       `# Plan\n\n- [x] *Recruit*\n- [ ] Analyse\n\n| Arm | n |\n| - | - |\n| A | 12 |\n\n${html}\n\n[bad](javascript:alert(1)) [good](https://example.org) ![pixel](/tracker.png)`,
     ),
+    file(
+      "deep.md",
+      "",
+      `${`${">".repeat(399)}1. `.repeat(80)}\n\n${"*a ".repeat(5000)}the bottom ${"a* ".repeat(5000)}`,
+    ),
     file("notepad.txt", "text/plain", Buffer.from("\ufeffGrüße", "utf16le")),
     file("excel.csv", "application/vnd.ms-excel", Buffer.from("Name;Ort\r\nJörg;Köln", "latin1")),
     file("long.log", "", "é".repeat(2 ** 20)),
@@ -113,6 +118,8 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
   await expect(preview).toContainText(html);
   await expect(preview.getByRole("link")).toHaveText(["good"]);
   await review(page, "markdown");
+  await open("deep.md");
+  await expect(preview).toContainText("the bottom");
   for (const [name, text] of [
     ["notepad.txt", "Grüße"],
     ["excel.csv", "Jörg;Köln"],

@@ -50,7 +50,7 @@ export type { Reshared } from "./drive/bulk.ts";
 export type { FolderContents, ReadOptions, StoredEntry } from "./drive/download.ts";
 export type { Drive } from "./drive/drive.ts";
 export type { DriveChange, DriveIndex, IndexedEntry } from "./drive/drive-index.ts";
-export { type Entry, isFromRemovedDevice, type Unreadable } from "./drive/entries.ts";
+export { type Entry, isFromRemovedDevice, needsNewKey, type Unreadable } from "./drive/entries.ts";
 export type { InterruptedUpload } from "./drive/jobs.ts";
 export type { ListedEntry, Listing } from "./drive/list.ts";
 export type { OnProgress, Outgoing, OutgoingFile } from "./drive/outgoing.ts";

@@ -39,8 +39,8 @@ const metadataSchema = openMapSchema({
   thumbnail: extra(bytesSchema().refine((bytes) => bytes.length <= MAX_THUMBNAIL_BYTES)),
   /** The file came through a file request, from someone who gave this name. */
   from: extra(z.string().max(MAX_FROM_LENGTH)),
-  /** An earlier revision was sealed before a removal, under the same file key. */
-  stale: extra(z.literal(1)),
+  /** What was sealed before a removal: 1 for an earlier revision under this file key, and 2 for an earlier version. */
+  stale: extra(z.literal([1, 2])),
 });
 
 /** The sender chose all of it: a name may hold slashes, markup or terminal escapes. */

@@ -11,14 +11,14 @@ export interface AudienceOptions extends PolicyOptions {
   reply?: string;
 }
 
+const repeated = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];
+
 const WAYS = ["policy", "to", "saved", "reply"];
 
 export function addAudienceOptions(command: Command, policyHelp: string): Command {
   const options = [
     new Option("-p, --policy <policy>", policyHelp),
-    new Option("--to <address>", "a person, enrolled or not, by e-mail address; it repeats").argParser(
-      (address: string, earlier: string[] | undefined) => [...(earlier ?? []), address],
-    ),
+    new Option("--to <address>", "a person, enrolled or not, by e-mail address; it repeats").argParser(repeated),
     new Option("--saved <name>", 'a policy that "polyseal saved add" has saved'),
     new Option("--reply <id>", "the sender of this file"),
   ];
@@ -47,11 +47,13 @@ export async function policyOf(
   return policyForPeople(to.join("\n"), names, present(home));
 }
 
-export const ADOPT = ["--adopt", "keep a policy though a device that has since been removed chose it"] as const;
+export const ADOPT = [
+  "--adopt <policy>",
+  "keep this policy, though a device that has since been removed chose it; it repeats",
+  repeated,
+] as const;
 
 export const hintingAtAdopt = (error: unknown): Promise<never> =>
   Promise.reject(
-    hasCode(error, "needs-confirmation")
-      ? withHint(error, 'If "polyseal ls" shows the right policy, add --adopt.')
-      : error,
+    hasCode(error, "needs-confirmation") ? withHint(error, "If that policy is right, give it to --adopt.") : error,
   );

@@ -18,6 +18,7 @@ interface Row extends Pick<Entry, "id" | "name" | "size" | "version" | "stale" |
   sender: string | null;
   vouchedBy: string | null;
   deviceRemoved?: true;
+  staleVersions?: true;
   contributors?: string;
   expires?: string;
   trashed?: string;
@@ -35,6 +36,7 @@ function rowOf(entry: Entry): Row {
     vouchedBy: sender.verified ? sender.vouchedBy : null,
     stale,
     ...(isFromRemovedDevice(entry) && { deviceRemoved: true }),
+    ...(entry.staleVersions && { staleVersions: true }),
     ...(from !== undefined && { from }),
     ...(contributors && { contributors: print(contributors) }),
     ...(expires !== null && { expires: iso(expires) }),
@@ -47,9 +49,10 @@ function senderCell({ sender, vouchedBy, deviceRemoved, from }: Row): string {
   return `${sender} (${vouchedBy})${deviceRemoved ? " [removed device]" : ""}`;
 }
 
-function policyCell({ policy, stale, expires, contributors }: Row): string {
+function policyCell({ policy, stale, staleVersions, expires, contributors }: Row): string {
   const notes = [
     stale && "sealed before a removal",
+    !stale && staleVersions && "an earlier version was sealed before a removal",
     expires && `until ${minuteOf(expires)}`,
     contributors && `may add: ${contributors}`,
   ];

@@ -9,7 +9,7 @@ import { items } from "./share.ts";
 async function restore(
   terminal: Terminal,
   ids: string[],
-  { version, adopt }: { version?: number; adopt?: boolean },
+  { version, adopt }: { version?: number; adopt?: string[] },
 ): Promise<void> {
   const { drive } = connect(terminal);
   if (version === undefined) {
@@ -43,7 +43,7 @@ export function addOrganiseCommands(program: Command, terminal: Terminal): void 
     .argument("<id...>")
     .requiredOption("--into <id>", 'the folder, or "top"')
     .option(...ADOPT)
-    .action((ids: string[], { into, adopt }: { into: string; adopt?: boolean }) =>
+    .action((ids: string[], { into, adopt }: { into: string; adopt?: string[] }) =>
       amend(ids, { adopt, parent: into === "top" ? null : into }),
     );
 

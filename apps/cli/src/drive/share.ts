@@ -1,4 +1,4 @@
-import { PolysealError, type ReencryptOptions, type Reshared } from "@polyseal/client";
+import { needsNewKey, PolysealError, type ReencryptOptions, type Reshared } from "@polyseal/client";
 import { narrows, type ResolvedPolicy } from "@polyseal/policy";
 import { type Command, Option } from "commander";
 import { endOf } from "../arguments.ts";
@@ -54,8 +54,7 @@ async function reshare(
 
 async function reencrypt(terminal: Terminal, ids: string[], options: ReencryptOptions): Promise<void> {
   const client = connect(terminal);
-  const marked = async (): Promise<string[]> =>
-    (await client.list()).entries.filter(({ isMine, stale }) => isMine && stale).map(({ id }) => id);
+  const marked = async (): Promise<string[]> => (await client.list()).entries.filter(needsNewKey).map(({ id }) => id);
   const result = await client.drive.reencrypt(ids.length > 0 ? ids : await marked(), {
     ...options,
     onProgress: (done, total) => terminal.progress("Re-encrypting", done, total, (count) => `${Math.floor(count)}`),

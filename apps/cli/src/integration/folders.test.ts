@@ -141,3 +141,26 @@ test("an index shows a first screen before the rest, and then only what changes"
   await index.refresh({ all: true });
   expect(changes.at(-1)).toEqual({ entries: [], removed: [f0], unreadable: [], isComplete: true });
 });
+
+test("a folder's owner gets no version from before a file was added, and a contributor's broken file is only left out", async () => {
+  const { h, person, storage } = await startFederation();
+  const [ana, ben] = [await person("ana", [h]), await person("ben", [h])];
+  const [{ id: parent }] = await ana.put([folder("inbox", file("own"))], { policy: STAFF, expires: 4e12 });
+  await ana.drive.amend([parent], { contributors: STAFF });
+  const id = await ben.share("draft");
+  await ben.put([file("final")], { replace: id });
+  await ben.drive.amend([id], { parent });
+  await ben.drive.reshare(id, { reencrypt: true });
+  expect(await ana.drive.versions(id)).toMatchObject({
+    versions: [{ version: 2, isHosted: true }],
+    unreadable: [{ version: 1 }],
+  });
+  expect((await ben.get(await ben.share("more", undefined, { parent, inherit: true }))).entry.expires).toBe(4e12);
+
+  storage.intercept = rewriting((path, answer) => {
+    const listed = path === "/v1/items" && answer.items.find((item) => item.id === id);
+    if (listed) listed.seal = "A".repeat(listed.seal.length);
+  });
+  const { items, unreadable } = await ana.folderContents(parent);
+  expect([items.map(({ entry }) => entry.name), unreadable]).toMatchObject([["own", "more"], [{ id }]]);
+});

@@ -145,3 +145,34 @@ test("storage serves a file until its date, and tells its owner alone who fetche
   await ana.drive.setExpiry([id], null);
   expect(await doctor.download(id)).toBe("second");
 });
+
+test("a new version keeps the mark of the one before it, until that is re-encrypted", async () => {
+  const { h, ana, doctor } = await ward();
+  const id = await ana.share("plan", DOCTOR);
+  await revoke(h, doctor.id, ["doctor"]);
+  for (const content of ["second", "third"]) await ana.put([file("plan", content)], { replace: id });
+  await ana.drive.amend([id], { name: "renamed" });
+  expect(await entryOf(ana, id)).toMatchObject({ stale: false, staleVersions: true });
+  await ana.drive.reencrypt([id]);
+  expect(
+    (await ana.drive.versions(id)).versions.flatMap(({ stale, staleVersions }) => [stale, staleVersions]),
+  ).not.toContain(true);
+});
+
+test("work that was broken off does not undo a later narrowing", async () => {
+  const { ana, doctor, nurse } = await ward();
+  const [top, secret, other] = await ana.put([folder("top", file("secret"), file("other"))], { policy: DOCTOR });
+  const controller = new AbortController();
+  const broken = ana.drive.reshare(top.id, {
+    policy: NURSE,
+    signal: controller.signal,
+    onResolved: () => controller.abort(),
+  });
+  await expect(broken).rejects.toThrow();
+  await ana.drive.reshare(secret.id);
+
+  await ana.drive.reshare(top.id, { policy: NURSE });
+  expect([await nurse.names(), await doctor.names()]).toEqual([["other", "top"], []]);
+  const late = ana.put([file("other", "second")], { replace: other.id, policy: DOCTOR, ifPolicy: DOCTOR });
+  await expect(late).rejects.toMatchObject({ code: "conflict" });
+});

@@ -5,20 +5,28 @@ import { Callout } from "../ui/states.tsx";
 
 const MAX_SHOWN = 8;
 
-/** Whether a dialog that shows `Adoption` for these has the person's word to keep their policies. */
-export const adopts = (entries: readonly Entry[]): boolean => entries.some(isFromRemovedDevice);
+type Subjects = readonly (Entry | undefined)[];
 
-/** Shows the policies that a removed device chose, before they are signed again under this one's name. */
-export function Adoption({ entries }: { entries: readonly (Entry | undefined)[] }): ReactNode {
-  const policies = new Map(
-    entries.flatMap((entry) =>
-      entry?.policy && isFromRemovedDevice(entry) ? [[print(entry.policy), entry.name]] : [],
+/** The policies that a removed device chose for these, each with the name of an item that has it. */
+function chosenByRemoved(entries: Subjects): Map<string, string> {
+  const removed = entries.flatMap((entry) => (entry && isFromRemovedDevice(entry) ? [entry] : []));
+  return new Map(
+    removed.flatMap(({ policy, contributors, name }) =>
+      [policy, contributors].flatMap((one) => (one ? [[print(one), name]] : [])),
     ),
   );
+}
+
+/** What a dialog that shows `Adoption` for these has the person's word to keep. */
+export const adopts = (entries: Subjects): string[] => [...chosenByRemoved(entries).keys()];
+
+/** Shows the policies that a removed device chose, before they are signed again under this one's name. */
+export function Adoption({ entries }: { entries: Subjects }): ReactNode {
+  const policies = chosenByRemoved(entries);
   if (policies.size === 0) return null;
   return (
     <Callout tone="warning">
-      A device that has since been removed chose who can open this. Go on only if it is right:
+      A device that has since been removed chose who can open this, or add to it. Go on only if it is right:
       <ul className="adopted" tabIndex={policies.size > MAX_SHOWN ? 0 : undefined}>
         {[...policies].map(([policy, name]) => (
           <li key={policy}>

@@ -1,4 +1,4 @@
-import { displayText, type Entry } from "@polyseal/client";
+import { displayText, type Entry, needsNewKey } from "@polyseal/client";
 import {
   Download,
   FileKey,
@@ -32,7 +32,7 @@ export function ItemMenu({
 }): ReactNode {
   const session = useSession();
   const copyLink = useCopyLink();
-  const { id, name, size, kind, isMine, stale, policy } = entry;
+  const { id, name, size, kind, isMine, policy } = entry;
   const [entries, isFile] = [[entry], kind === "file"];
   const choices: Choice[] =
     entry.trashed === null
@@ -49,7 +49,7 @@ export function ItemMenu({
           [isFile, "Save as .pseal", FileKey, () => download(session, { id, sealed: true }, `${name}.pseal`, size)],
           [isMine, "Rename", Pencil, () => begin(session, { kind: "rename", entry })],
           [isMine, "Move", FolderInput, () => begin(session, { kind: "move", entries })],
-          [isMine && stale, "Re-encrypt", History, () => begin(session, { kind: "reencrypt", entries })],
+          [needsNewKey(entry), "Re-encrypt", History, () => begin(session, { kind: "reencrypt", entries })],
           [isMine, "Move to trash", Trash2, () => trash(session, entries)],
         ]
       : [

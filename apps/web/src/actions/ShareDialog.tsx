@@ -1,19 +1,19 @@
 import type { Entry } from "@polyseal/client";
 import { narrows, print } from "@polyseal/policy";
 import { type ReactNode, useMemo, useState } from "react";
-import { useObserved } from "../app/observable.ts";
 import { useSession } from "../app/session.ts";
+import { useDrive } from "../files/use-drive.ts";
 import { entriesBelow, policyKey } from "../files/view.ts";
 import { AudienceEditor } from "../policy/AudienceEditor.tsx";
 import { useAudience } from "../policy/use-audience.ts";
 import { reshare } from "../transfers/jobs.ts";
-import { dateValueOf, endOfDay } from "../ui/dates.ts";
+import { endOfDay } from "../ui/dates.ts";
 import { FormDialog } from "../ui/FormDialog.tsx";
-import { Callout } from "../ui/states.tsx";
+import { Callout, Spinner } from "../ui/states.tsx";
 import { counted, mention } from "../ui/words.ts";
-import { Adoption } from "./Adoption.tsx";
+import { Adoption, adopts } from "./Adoption.tsx";
 import { perform } from "./action.ts";
-import { LastDay } from "./notes.tsx";
+import { HostedNote, LastDay, lastDayOf } from "./notes.tsx";
 
 /** What a change reaches beside the item itself. */
 function Reach({ entry, below }: { entry: Entry; below: Entry[] }): ReactNode {
@@ -40,10 +40,12 @@ function Reach({ entry, below }: { entry: Entry; below: Entry[] }): ReactNode {
 
 export function ShareDialog({ entry, onClose }: { entry: Entry; onClose: () => void }): ReactNode {
   const session = useSession();
-  const { entries } = useObserved(session.drive);
+  const { entries, isComplete } = useDrive("mine");
+  // What a change of a folder reaches must be known before it can be agreed to.
+  const isKnown = entry.kind === "file" || isComplete;
   const below = useMemo(() => entriesBelow(entries, { folder: entry.id }), [entries, entry.id]);
   const audience = useAudience(entry.policy && print(entry.policy));
-  const firstDay = entry.expires === null ? "" : dateValueOf(entry.expires - 1);
+  const firstDay = lastDayOf(entry);
   const [lastDay, setLastDay] = useState(firstDay);
   const [reencrypt, setReencrypt] = useState(true);
   const [isForAll, setIsForAll] = useState(false);
@@ -63,18 +65,25 @@ export function ShareDialog({ entry, onClose }: { entry: Entry; onClose: () => v
       await session.vault.drive.setExpiry([entry.id], lastDay ? endOfDay(lastDay) : null);
       await perform(session, Promise.resolve(), lastDay ? "The last day is set." : "It is shared with no end.");
     }
-    if (willReshare) reshare(session, entry, { ...choice, reencrypt: isNarrower && reencrypt });
+    if (willReshare) reshare(session, entry, { ...choice, adopt: adopts([entry]), reencrypt: isNarrower && reencrypt });
   };
   return (
     <FormDialog
       title={`Who can open ${mention([entry])}?`}
       verb="Save"
       wide
-      isReady={choice !== undefined}
+      isReady={choice !== undefined && isKnown}
       onSubmit={submit}
       onClose={onClose}
     >
-      <Reach entry={entry} below={below} />
+      {isKnown ? (
+        <Reach entry={entry} below={below} />
+      ) : (
+        <p className="aside row">
+          <Spinner /> Counting what the folder holds…
+        </p>
+      )}
+      <HostedNote file={entry} />
       <Adoption entries={[entry]} />
       <AudienceEditor audience={audience} />
       {isMixed && !isChanged && (

@@ -9,12 +9,12 @@ import { AudienceEditor } from "../policy/AudienceEditor.tsx";
 import { useAudience } from "../policy/use-audience.ts";
 import { upload } from "../transfers/jobs.ts";
 import { filesIn, type Picked, sizeOf } from "../transfers/picked.ts";
-import { endOfDay } from "../ui/dates.ts";
+import { endOfDay, formatDay } from "../ui/dates.ts";
 import { FormDialog } from "../ui/FormDialog.tsx";
 import { Callout } from "../ui/states.tsx";
 import { counted, mention } from "../ui/words.ts";
 import { Adoption } from "./Adoption.tsx";
-import { HostNote, LastDay } from "./notes.tsx";
+import { HostedNote, HostNote, LastDay, lastDayOf } from "./notes.tsx";
 
 interface Props {
   items: Picked[];
@@ -55,7 +55,7 @@ export function UploadDialog(props: Props): ReactNode {
   const { items, folder, replace, onClose } = props;
   const session = useSession();
   const [navigate, { pathname }] = [useNavigate(), useLocation()];
-  const [lastDay, setLastDay] = useState("");
+  const [lastDay, setLastDay] = useState(lastDayOf(folder));
   const [asVersion, setAsVersion] = useState(true);
   const [only, second] = items;
   const isSameName = (entry: Entry & { folder: string | null }): boolean =>
@@ -71,11 +71,14 @@ export function UploadDialog(props: Props): ReactNode {
   const audience = useAudience(firstPolicy({ ...props, replace: replace ?? namesake }));
   const isRefused = folder?.isMine === false && items.some((item) => !(item instanceof File));
 
+  const replaced = replace ?? (asVersion ? namesake : undefined);
+  const asksLastDay = !replaced && audience.mode !== "private";
+
   const start = async (): Promise<void> => {
-    const replaced = replace ?? (asVersion ? namesake : undefined);
-    const expires = lastDay && audience.mode !== "private" ? endOfDay(lastDay) : undefined;
-    const place = replaced ? { replace: replaced.id } : { parent: folder?.id };
-    upload(session, items, { ...audience.choice, ...place, inherit: false, expires });
+    const place = replaced
+      ? { replace: replaced.id, ifPolicy: replaced.policy && print(replaced.policy) }
+      : { parent: folder?.id, expires: asksLastDay && lastDay ? endOfDay(lastDay) : undefined };
+    upload(session, items, { ...audience.choice, ...place, inherit: false });
     if (!folder && !replace && !props.reply && pathname !== "/") await navigate("/");
   };
   return (
@@ -104,10 +107,11 @@ export function UploadDialog(props: Props): ReactNode {
           <span>A file here has this name. Add this as its version {namesake.version + 1}, and keep its link.</span>
         </label>
       )}
-      <HostNote folder={folder} />
+      {folder ? <HostNote folder={folder} /> : <HostedNote file={replace} />}
       <Adoption entries={[replace ?? namesake ?? folder]} />
       <AudienceEditor audience={audience} />
-      {audience.mode !== "private" && <LastDay value={lastDay} onChange={setLastDay} />}
+      {asksLastDay && <LastDay value={lastDay} onChange={setLastDay} />}
+      {replaced?.expires && <p className="aside">It stays shared until {formatDay(replaced.expires - 1)}.</p>}
     </FormDialog>
   );
 }

@@ -14,7 +14,8 @@ export function NewFolderDialog({ folder, onClose }: { folder?: Entry; onClose: 
   const { vault, drive } = useSession();
   const audience = useAudience(folder?.policy ? print(folder.policy) : null);
   const submit = async (name: string): Promise<void> => {
-    await vault.drive.createFolder(name, { ...audience.choice, parent: folder?.id });
+    const expires = folder?.expires && folder.expires > Date.now() ? folder.expires : undefined;
+    await vault.drive.createFolder(name, { ...audience.choice, parent: folder?.id, expires });
     await drive.changed();
   };
   return (
@@ -53,7 +54,7 @@ export function ContributorsDialog({ entry, onClose }: { entry: Entry; onClose: 
     >
       <p className="aside">
         They must also be able to open the folder. What they add is theirs: it uses their room, and only they can change
-        or delete it. You can always open it.
+        or delete it. You can open it too.
       </p>
       <Adoption entries={[entry]} />
       <AudienceEditor audience={audience} purpose="add" />

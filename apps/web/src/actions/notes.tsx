@@ -3,6 +3,9 @@ import { Info } from "lucide-react";
 import type { ReactNode } from "react";
 import { dateValueOf } from "../ui/dates.ts";
 
+/** An item's last day as `LastDay` takes it. */
+export const lastDayOf = (entry: Entry | undefined): string => (entry?.expires ? dateValueOf(entry.expires - 1) : "");
+
 /** Says who else gets the key, in someone else's folder. */
 export function HostNote({ folder }: { folder: Entry | undefined }): ReactNode {
   if (!folder?.sender.verified || folder.isMine) return null;
@@ -12,6 +15,19 @@ export function HostNote({ folder }: { folder: Entry | undefined }): ReactNode {
       <span className="grow">
         This folder belongs to {folder.sender.id}, vouched for by {folder.sender.vouchedBy}, who can open what you add,
         whoever else you choose. It stays your file.
+      </span>
+    </p>
+  );
+}
+
+/** The same, for a file that is there already. */
+export function HostedNote({ file }: { file: Pick<Entry, "isHosted"> | undefined }): ReactNode {
+  if (!file?.isHosted) return null;
+  return (
+    <p className="quiet-note">
+      <Info aria-hidden />
+      <span className="grow">
+        It is in someone else's folder, so that person can open it too, whoever else you choose.
       </span>
     </p>
   );

@@ -1,6 +1,6 @@
 // What the person should know about the list below.
 
-import type { Entry, PolysealError, Unreadable } from "@polyseal/client";
+import { type Entry, needsNewKey, type PolysealError, type Unreadable } from "@polyseal/client";
 import { History } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
@@ -35,7 +35,7 @@ export function OutOfDate({ error }: { error: PolysealError }): ReactNode {
 
 export function StaleFiles({ entries }: { entries: readonly Entry[] }): ReactNode {
   const session = useSession();
-  const stale = entries.filter(({ isMine, stale: isStale }) => isMine && isStale);
+  const stale = entries.filter(needsNewKey);
   if (stale.length === 0) return null;
   return (
     <div className="quiet-note">

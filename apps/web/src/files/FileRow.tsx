@@ -1,4 +1,11 @@
-import { describeSender, displayText, type Entry, formatSize, isFromRemovedDevice } from "@polyseal/client";
+import {
+  describeSender,
+  displayText,
+  type Entry,
+  formatSize,
+  isFromRemovedDevice,
+  needsNewKey,
+} from "@polyseal/client";
 import {
   CalendarClock,
   Download,
@@ -50,9 +57,14 @@ function Sender({ entry }: { entry: Entry }): ReactNode {
   );
 }
 
-function Marks({ entry: { isMine, stale, expires, contributors } }: { entry: Entry }): ReactNode {
+function Marks({ entry }: { entry: Entry }): ReactNode {
+  const { stale, expires, contributors } = entry;
   const marks = [
-    { Icon: History, label: isMine && stale && "Sealed before a removal" },
+    {
+      Icon: History,
+      label:
+        needsNewKey(entry) && (stale ? "Sealed before a removal" : "An earlier version was sealed before a removal"),
+    },
     { Icon: CalendarClock, label: expires !== null && `Shared until ${formatDay(expires - 1)}` },
     { Icon: UserPlus, label: contributors !== null && "Others can add files" },
   ];

@@ -78,6 +78,7 @@ function StoredFile({ entry }: { entry: Entry }): ReactNode {
       note={trashed === null ? <StaleFiles entries={[entry]} /> : <InTrash entry={entry} />}
       actions={trashed === null && <Buttons entry={entry} />}
     >
+      {entry.isHosted && <p className="aside">The owner of its folder can open it too.</p>}
       {expires !== null && (
         <p className="aside">
           Storage {expires > Date.now() ? "serves" : "served"} it to others until {formatDay(expires - 1)}.

@@ -116,7 +116,7 @@ export function FileView({
             <SenderFacts sender={sender} from={from} />
           </ul>
           <h2>Who can open this</h2>
-          <p>{policy ? explain(policy) : "Only its owner, on their linked devices."}</p>
+          <p>{policy ? explain(policy) : "It is private: its owner opens it on their linked devices."}</p>
           {policy && <PolicyTree policy={policy} />}
           {children}
           <TechnicalDetails facts={facts} />

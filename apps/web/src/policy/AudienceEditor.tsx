@@ -91,8 +91,8 @@ export function AudienceEditor({
       {audience.mode === "people" && <PeopleEditor audience={audience} purpose={purpose} />}
       {audience.mode === "private" && purpose === "open" && (
         <p className="summary">
-          Only your own devices will hold the key. No organisation can open it, and none can bring it back if you lose
-          those devices and your recovery code.
+          It is sealed to your own devices. No organisation can open it, and none can bring it back if you lose those
+          devices and your recovery code.
         </p>
       )}
     </>

@@ -27,7 +27,7 @@ function pace({ job, done, total, from }: Transfer): string {
 function statusOf(transfer: Transfer): string {
   const { state, job, error, total } = transfer;
   if (state === "waiting") return "Waiting";
-  if (state === "running") return pace(transfer);
+  if (state === "running") return transfer.isStopping ? "Stopping…" : pace(transfer);
   if (state === "done") return job.kind === "change" ? job.done : `${job.done} · ${formatSize(total)}`;
   if (state === "interrupted") return `Stopped when the page closed. Choose the same ${job.needs?.what} to go on.`;
   if (state === "paused") return `${error?.message} Nothing is lost, and it will go on by itself.`;

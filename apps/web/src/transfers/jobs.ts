@@ -8,7 +8,7 @@ import type { UploadOptions } from "../worker/drive-vault.ts";
 import type { Wanted } from "../worker/reading.ts";
 import { type Picked, sizeOf } from "./picked.ts";
 import { save } from "./save.ts";
-import type { Attempt, Job, Outcome } from "./transfers.ts";
+import { type Attempt, isActive, type Job, type Outcome, type Transfer } from "./transfers.ts";
 
 /** Up to this size a download is checked whole before the browser hears of it. */
 const SMALL = 16 * 2 ** 20;
@@ -82,20 +82,27 @@ export function reshare(
   options: UploadOptions & { reencrypt: boolean },
 ): void {
   const { drive } = session.vault;
+  // A correction takes the place of the change before it, and starts once that has stopped.
+  const isEarlier = ({ job }: Transfer): boolean => job.kind === "change" && job.subject === id;
+  for (const earlier of session.transfers.get().filter(isEarlier).filter(isActive)) session.transfers.cancel(earlier);
+  session.transfers.remove((earlier) => isEarlier(earlier) && earlier.state !== "done", { keep: true });
   session.transfers.add(
     changing(session, {
       kind: "change",
+      subject: id,
       name,
       total: 1,
       done: options.reencrypt ? "Reshared and re-encrypted" : "Reshared",
       run: async ({ task, onProgress, allowStale }) =>
         outcomeOf(await drive.reshare(task, id, { ...options, allowStale }, onProgress)),
+      // Left on record, it would be finished at the next visit.
+      onCancelled: () => drive.dropReshare(id),
       drop: () => drive.dropReshare(id),
     }),
   );
 }
 
-export function reencrypt(session: Session, entries: readonly Entry[], adopt: boolean): void {
+export function reencrypt(session: Session, entries: readonly Entry[], adopt: string[]): void {
   const ids = entries.map(({ id }) => id);
   const run = async ({ task, onProgress, allowStale }: Attempt): Promise<Outcome> =>
     outcomeOf(await session.vault.drive.reencrypt(task, ids, { adopt, allowStale }, onProgress));
@@ -103,7 +110,7 @@ export function reencrypt(session: Session, entries: readonly Entry[], adopt: bo
   session.transfers.add(changing(session, { kind: "change", name, total: ids.length, done: "Re-encrypted", run }));
 }
 
-export function restoreVersion(session: Session, { id, name, size, version }: Entry, adopt: boolean): void {
+export function restoreVersion(session: Session, { id, name, size, version }: Entry, adopt: string[]): void {
   const run = ({ task, onProgress, allowStale }: Attempt): Promise<Outcome> =>
     session.vault.drive.restoreVersion(task, id, version, { adopt, allowStale }, onProgress).then(() => ({}));
   session.transfers.add(
@@ -146,7 +153,7 @@ export function download({ vault: { drive }, transfers }: Session, wanted: Wante
         const content = await drive.finishDownload(task, undefined, onProgress);
         if (content) save(content, name);
       }
-      return { leftOut: leftOut.map((id) => ({ id, message: "This device has no key for it." })) };
+      return { leftOut: leftOut.map((id) => ({ id, message: "This device cannot open it." })) };
     },
   });
 }

@@ -1,6 +1,7 @@
 import { type OnProgress, type PolysealError, toPolysealError } from "@polyseal/client";
 import { proxy } from "comlink";
 import { Observable } from "../app/observable.ts";
+import { isLeaving } from "../devices/leaving.ts";
 import type { Picked } from "./picked.ts";
 
 export interface Attempt {
@@ -26,10 +27,11 @@ export interface Job {
   total: number;
   /** What to say when it is done. */
   done: string;
-  /** The file that it reads. */
+  /** What it concerns. Two changes of one thing never run at once. */
   subject?: string;
   run(attempt: Attempt): Promise<Outcome>;
   cancel(task: number): unknown;
+  onCancelled?(): Promise<void>;
   /** Called when the person gives it up unfinished. */
   drop?(): unknown;
   /** Set if it cannot go on until the person picks the same things again. */
@@ -47,6 +49,8 @@ export interface Transfer extends Outcome {
   from?: { time: number; done: number };
   error?: PolysealError;
   allowStale: boolean;
+  /** The person has cancelled it, and the worker has yet to stop. */
+  isStopping?: boolean;
 }
 
 const AT_ONCE = 3;
@@ -61,7 +65,7 @@ export class Transfers extends Observable<Transfer[]> {
   constructor() {
     super([]);
     window.addEventListener("beforeunload", (event) => {
-      if (this.get().some(isActive)) event.preventDefault();
+      if (!isLeaving() && this.get().some(isActive)) event.preventDefault();
     });
   }
 
@@ -73,8 +77,8 @@ export class Transfers extends Observable<Transfer[]> {
   }
 
   cancel({ key, state, job }: Transfer): void {
-    if (state === "running") job.cancel(key);
-    else this.#change(key, { state: "cancelled", error: undefined });
+    this.#change(key, state === "running" ? { isStopping: true } : { state: "cancelled", error: undefined });
+    void (state === "running" ? job.cancel(key) : job.onCancelled?.());
   }
 
   retry({ key, error, allowStale }: Transfer): void {
@@ -101,13 +105,15 @@ export class Transfers extends Observable<Transfer[]> {
     this.update((all) => all.map((transfer) => (transfer.key === key ? { ...transfer, ...change } : transfer)));
   }
 
-  #fail({ key, job }: Transfer, error: PolysealError): void {
+  async #fail({ key, job }: Transfer, error: PolysealError): Promise<void> {
+    // A cancel that crossed with a lost connection is a cancel all the same.
+    if (error.code === "cancelled" || this.#find(key)?.isStopping) {
+      await job.onCancelled?.().catch(() => undefined);
+      return this.#change(key, { state: "cancelled" });
+    }
     // A download starts again from nothing, as a new file, so that is for the person to ask.
     const goesOn = error.code === "unreachable" && job.kind !== "download";
-    this.#change(
-      key,
-      error.code === "cancelled" ? { state: "cancelled" } : { state: goesOn ? "paused" : "failed", error },
-    );
+    this.#change(key, { state: goesOn ? "paused" : "failed", error });
     if (!goesOn) return;
     setTimeout(() => {
       const transfer = this.#find(key);
@@ -116,14 +122,17 @@ export class Transfers extends Observable<Transfer[]> {
   }
 
   #startNext(): void {
-    const next = this.get().find(({ state }) => state === "waiting");
-    if (!next || this.get().filter(({ state }) => state === "running").length >= AT_ONCE) return;
+    const running = this.get().filter(({ state }) => state === "running");
+    const mustWait = ({ kind, subject }: Job): boolean =>
+      kind === "change" && running.some(({ job }) => job.kind === kind && job.subject === subject);
+    const next = this.get().find(({ state, job }) => state === "waiting" && !mustWait(job));
+    if (!next || running.length >= AT_ONCE) return;
     const { key, job, allowStale } = next;
     const onProgress: OnProgress = (done, total) => {
       const { from, state } = this.#find(key) ?? {};
       if (state === "running") this.#change(key, { done, total, from: from?.done ? from : { time: Date.now(), done } });
     };
-    this.#change(key, { state: "running", from: undefined });
+    this.#change(key, { state: "running", from: undefined, isStopping: false });
     job
       .run({ task: key, onProgress: proxy(onProgress), allowStale })
       .then(

@@ -36,7 +36,13 @@ export async function amend(device: Device, ids: readonly string[], change: Amen
       throw new PolysealError("usage", "Others can add only to a folder that they can open. Share the folder first.");
     const audience = await Audience.of(device, { allowStale }, inheritedPolicy(item, change));
     const place = parent === undefined ? await stayingPut(link, item) : { parent, alsoFor: target?.alsoFor };
-    const header = await revise(link, item, item.header.version, { audience, ...place, name, contributors });
+    const header = await revise(link, item, item.header.version, {
+      audience,
+      ...place,
+      name,
+      contributors,
+      adopt: change.adopt,
+    });
     await new Revisions(device.store).note([{ id, header }]);
   }
 }

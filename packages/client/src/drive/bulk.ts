@@ -3,8 +3,8 @@
 import { hasCode, toPolysealError } from "@polyseal/primitives";
 import { forEachAtOnce } from "../at-once.ts";
 import type { Audience } from "../sealing/audience.ts";
-import { type Item, type OpenItem, type Unreadable, unreadableOf } from "./entries.ts";
-import { stayingPut } from "./inherit.ts";
+import { type Item, isHosted, type OpenItem, type Unreadable, unreadableOf } from "./entries.ts";
+import { type AdoptOption, stayingPut } from "./inherit.ts";
 import { type OnProgress, tally } from "./outgoing.ts";
 import { type Failure, fetchItem, type Link, openAll, openItem } from "./records.ts";
 import { revise } from "./revise.ts";
@@ -24,7 +24,7 @@ export interface Reshared {
   skipped: Unreadable[];
 }
 
-export interface Plan {
+export interface Plan extends AdoptOption {
   /** Whether this version already is as wanted, as after a run that broke off. */
   isDone(item: OpenItem): boolean;
   audienceOf(item: OpenItem): Promise<Audience>;
@@ -57,7 +57,8 @@ async function reviseVersions(
   { signal, onRevised, onPart }: { signal?: AbortSignal; onRevised(header: Placed): void; onPart(part: number): void },
 ): Promise<void> {
   const count = newest.header.version;
-  const place = await stayingPut(link, newest);
+  const { reencrypt, adopt } = plan;
+  const { parent, alsoFor: host } = await stayingPut(link, newest);
   let skipped: unknown;
   for (let version = 1; version <= count; version++) {
     signal?.throwIfAborted();
@@ -66,7 +67,9 @@ async function reviseVersions(
       if (plan.isDone(item)) continue;
       const audience = await plan.audienceOf(item);
       const onProgress = (bytes: number): void => onPart((version - 1 + bytes / (item.seal?.length || 1)) / count);
-      onRevised(await revise(link, item, count, { audience, ...place, reencrypt: plan.reencrypt, signal, onProgress }));
+      // A version from before the file went into someone else's folder stays closed to that person.
+      const alsoFor = isHosted(item) && item.header.parent === parent ? host : undefined;
+      onRevised(await revise(link, item, count, { audience, parent, alsoFor, reencrypt, adopt, signal, onProgress }));
     } catch (error) {
       if (version === count || !concernsOneItem(error)) throw error;
       skipped ??= error;

@@ -32,7 +32,7 @@ export interface StoredEntry {
 export interface FolderContents {
   /** Everything below the folder. `within` holds the ids of the folders between it and the item. */
   items: (StoredEntry & { within: string[] })[];
-  /** What is below the folder, and not for this device's keys. Any other failure there fails the whole call. */
+  /** What is below the folder and not for this device's keys, or is a contributor's and broken. Any other failure there fails the whole call. */
   unreadable: Unreadable[];
 }
 
@@ -60,7 +60,10 @@ export async function get(link: Link, id: string, version?: number): Promise<Sto
 async function contentsOf(link: Link, below: { items: Descendant[]; failures: Failure[] }): Promise<FolderContents> {
   const { opened, failures: locked } = await openAll(link, below.items);
   const failures = [...below.failures, ...locked];
-  const fatal = failures.find(({ error }) => error.code !== "no-access");
+  // The folder's owner cannot delete a contributor's file, so a broken one must not hold up the rest.
+  const fatal = failures.find(
+    ({ error, isGuest }) => error.code !== "no-access" && !(isGuest && error.kind !== "unreachable"),
+  );
   if (fatal)
     throw new PolysealError(fatal.error.code, `The folder's item ${fatal.id} cannot be read. ${fatal.error.message}`);
 

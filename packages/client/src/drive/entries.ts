@@ -37,6 +37,10 @@ export interface Entry extends Pick<Metadata, "type" | "modified" | "thumbnail">
   isMine: boolean;
   /** Sealed before someone lost one of the policy's attributes, or before its owner removed a device. */
   stale: boolean;
+  /** That holds for one of its earlier versions. */
+  staleVersions: boolean;
+  /** It is wrapped to the owner of its folder too, who is someone else than its own. */
+  isHosted: boolean;
   /** When it was uploaded. This and the next two are storage's word. */
   stored: number;
   trashed: number | null;
@@ -75,6 +79,12 @@ export async function verifyStored(keyring: Keyring, record: StoredItem, id: str
 
 export const isFromRemovedDevice = ({ sender }: Pick<Entry, "sender">): boolean =>
   sender.verified && sender.deviceRemoved;
+
+export const isHosted = ({ kind, header }: Item): boolean =>
+  kind === "file" && header.stanzas.filter((stanza) => stanza.kind === "owner").length > 1;
+
+/** Whether it is this person's, and re-encrypting would do it good. */
+export const needsNewKey = ({ isMine, stale, staleVersions }: Entry): boolean => isMine && (stale || staleVersions);
 
 /** What an entry is judged against. */
 export interface Viewpoint {
@@ -119,6 +129,8 @@ export function entryOf({ keyring, personalKey }: Viewpoint, item: OpenItem): En
     ...(isMine && from !== undefined && { from }),
     isMine,
     stale: metadata.stale === 1 || underOldKey || sealedBeforeRemoval(header, keyring.descriptors),
+    staleVersions: metadata.stale === 2,
+    isHosted: isHosted(item),
     stored,
     trashed,
     expires,

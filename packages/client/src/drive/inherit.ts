@@ -1,22 +1,29 @@
 // What a new header may take over from a folder, or from the header before it.
 
-import type { ResolvedPolicy } from "@polyseal/policy";
+import type { Metadata } from "@polyseal/envelope";
+import { print, type ResolvedPolicy } from "@polyseal/policy";
 import { type Bytes, hasCode, PolysealError } from "@polyseal/primitives";
-import { type Item, isFromRemovedDevice } from "./entries.ts";
-import { checkKind, fetchItem, isOwn, type Link } from "./records.ts";
+import { entryOf, type Item, isFromRemovedDevice, isHosted, needsNewKey, viewpointOf } from "./entries.ts";
+import { checkKind, fetchItem, isOwn, type Link, openAll } from "./records.ts";
 
 export interface AdoptOption {
-  /** Keeps a policy though a device that has since been removed chose it. Show the person that policy first. */
-  adopt?: boolean;
+  /** Policies to keep though a device that has since been removed chose them: the text of those that the person was shown. */
+  adopt?: readonly string[];
 }
 
-/** The item's policy, to seal to again. Whoever took a lost device may have chosen it, so that needs the person's word. */
-export function inheritedPolicy(item: Item, { adopt }: AdoptOption): ResolvedPolicy | null {
+/** Whether one of the item's policies may be signed again unasked. Whoever took a lost device may have chosen it. */
+export function mayKeep(item: Item, policy: ResolvedPolicy | null, { adopt = [] }: AdoptOption): boolean {
+  return !policy || !isFromRemovedDevice(item) || adopt.includes(print(policy));
+}
+
+/** The item's policy, to seal to again. Fails with `needs-confirmation`, whose details hold its text. */
+export function inheritedPolicy(item: Item, options: AdoptOption): ResolvedPolicy | null {
   const policy = item.header.access?.policy ?? null;
-  if (adopt || !policy || !isFromRemovedDevice(item)) return policy;
+  if (!policy || mayKeep(item, policy, options)) return policy;
   throw new PolysealError(
     "needs-confirmation",
-    `This ${item.kind} was last signed by a device that has since been removed, so its policy is not kept unasked. Give a policy.`,
+    `A device that has since been removed chose this ${item.kind}'s policy, so it is not kept unasked: ${print(policy)}`,
+    { text: print(policy) },
   );
 }
 
@@ -44,19 +51,37 @@ export async function targetOf(link: Link, id: string): Promise<Target> {
   return { folder, alsoFor: folder.contributors.ownerKey };
 }
 
-/** Where a later header of an item goes if it is not being moved. It leaves a folder that its owner can no longer see. */
-export async function stayingPut(
-  link: Link,
-  { header, kind }: Item,
-): Promise<{ parent: string | null; alsoFor?: Bytes }> {
-  const { parent } = header;
-  // Only a file that is wrapped to two people is in someone else's folder.
-  const isGuest = kind === "file" && header.stanzas.filter((stanza) => stanza.kind === "owner").length > 1;
-  if (parent === null || !isGuest) return { parent };
+/**
+ * Where a later header of an item goes if it is not being moved. A file leaves someone else's folder if its owner can no
+ * longer see that, or if a removed device signed either: a thief may have put it there, to get each of its later keys.
+ */
+export async function stayingPut(link: Link, item: Item): Promise<{ parent: string | null; alsoFor?: Bytes }> {
+  const { parent } = item.header;
+  if (parent === null || !isHosted(item)) return { parent };
   const folder = await fetchItem(link, parent).catch((error: unknown) =>
     hasCode(error, "not-found", "no-access") ? undefined : Promise.reject(error),
   );
-  return folder?.contributors && !isFromRemovedDevice(folder)
-    ? { parent, alsoFor: folder.contributors.ownerKey }
-    : { parent: null };
+  if (!folder?.contributors) return { parent: null };
+  if (![item, folder].some(isFromRemovedDevice)) return { parent, alsoFor: folder.contributors.ownerKey };
+  link.device.warn(
+    `A file of yours has left a folder of ${folder.header.owner?.id}'s, because a device that has since been removed signed one of the two. Move it back if it belongs there.`,
+  );
+  return { parent: null };
+}
+
+/** Checks that a file can take a new version, and gives the mark that keeps an earlier one from being forgotten. */
+export async function checkReplaceable(
+  link: Link,
+  file: Item,
+  ifPolicy: string | null | undefined,
+): Promise<Metadata["stale"]> {
+  const { trashed, header } = file;
+  if (trashed !== null) throw new PolysealError("not-found", "The file is in the trash. Restore it first.");
+  if (ifPolicy !== undefined && ifPolicy !== (header.access && print(header.access.policy)))
+    throw new PolysealError(
+      "conflict",
+      "Who can open the file has changed since this upload began. Add the version again.",
+    );
+  const [opened] = (await openAll(link, [file])).opened;
+  return opened && needsNewKey(entryOf(await viewpointOf(link.device), opened)) ? 2 : undefined;
 }

@@ -21,6 +21,7 @@ const descriptionSchema = z.strictObject({
     inherit: z.boolean().optional(),
     parent: idSchema.optional(),
     replace: idSchema.optional(),
+    ifPolicy: z.string().nullable().optional(),
     expires: timeSchema.optional(),
   }),
 });

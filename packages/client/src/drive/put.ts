@@ -1,10 +1,10 @@
-import { inOrder } from "@polyseal/envelope";
+import { inOrder, type Metadata } from "@polyseal/envelope";
 import { type Bytes, deriveKey, hasCode, PolysealError, present } from "@polyseal/primitives";
 import { type ItemKind, itemIdOf, shortHash, storageRoutes } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
 import type { Item } from "./entries.ts";
-import { type AdoptOption, inheritedPolicy, stayingPut, targetOf } from "./inherit.ts";
+import { type AdoptOption, checkReplaceable, inheritedPolicy, stayingPut, targetOf } from "./inherit.ts";
 import { asJob, type InterruptedUpload, type Job } from "./jobs.ts";
 import { Journal } from "./journal.ts";
 import { checkExpiry, measure, type OnProgress, type Outgoing, tally, withThumbnail } from "./outgoing.ts";
@@ -30,7 +30,9 @@ export interface PutOptions extends PolicyOptions, AdoptOption {
   inherit?: boolean;
   /** Adds the one file given as the next version of this one, by default under the same policy. */
   replace?: string;
-  /** When storage stops serving the items to others. */
+  /** The text of the policy that the replaced file must still have, or null for private. Fails with `conflict`. */
+  ifPolicy?: string | null;
+  /** When storage stops serving the items to others. With `inherit`, by default when it stops serving the folder. */
   expires?: number;
   /** Names the job. After a break, the same items under the same name go on from where they stopped. */
   resumeKey?: string;
@@ -47,6 +49,7 @@ interface Run extends Job, Omit<Destination, "storage">, Link {
   readers: string;
   alsoFor: Bytes | undefined;
   replaced: Item | undefined;
+  mark: Metadata["stale"];
   counter(): (done: number) => void;
 }
 
@@ -86,7 +89,7 @@ async function putOne(run: Run, item: Outgoing, parent: string | null, path: str
       const file = size > PIECE_SIZE && shortHash("put/file", ...path, metadata.name, `${twin}`);
       const place = file ? await run.placeFor(file, `${id} ${version} ${state}`) : undefined;
       const terms = { follows: replaced?.header.revision, expires };
-      await uploadFile(run, { ...placed, metadata: await withThumbnail(item) }, item.source, {
+      await uploadFile(run, { ...placed, metadata: { ...(await withThumbnail(item)), stale: run.mark } }, item.source, {
         place,
         signal,
         onProgress,
@@ -136,10 +139,10 @@ async function putAll(run: Run, items: readonly Outgoing[], parent: string | nul
 }
 
 function describeJob(items: readonly Outgoing[], size: number, options: PutOptions): InterruptedUpload | undefined {
-  const { resumeKey, policy, allowUnknown, inherit, parent, replace, expires } = options;
+  const { resumeKey, policy, allowUnknown, inherit, parent, replace, ifPolicy, expires } = options;
   const [first] = items;
   if (resumeKey === undefined || !first) return undefined;
-  const given = Object.entries({ policy, allowUnknown, inherit, parent, replace, expires });
+  const given = Object.entries({ policy, allowUnknown, inherit, parent, replace, ifPolicy, expires });
   return {
     name: first.metadata.name,
     count: items.length,
@@ -167,7 +170,8 @@ export async function put(device: Device, items: readonly Outgoing[], options: P
   if (target?.alsoFor && hasFolder)
     throw new PolysealError("usage", "Only files can be added to someone else's folder, and not folders.");
   const replaced = options.replace === undefined ? undefined : await fetchOwn(link, options.replace, "file");
-  if (replaced?.trashed) throw new PolysealError("not-found", "The file is in the trash. Restore it first.");
+  const mark = replaced && (await checkReplaceable(link, replaced, options.ifPolicy));
+  const expires = options.expires ?? ((options.inherit && target?.folder.expires) || undefined);
   const model = (options.inherit ?? replaced) ? (replaced ?? target?.folder) : undefined;
   const audience = named ?? (await Audience.of(device, options, model && inheritedPolicy(model, options)));
   const { parent, alsoFor } = replaced
@@ -176,7 +180,15 @@ export async function put(device: Device, items: readonly Outgoing[], options: P
   // Signing in now makes a server that is down fail at once, and not after an upload's retries.
   await link.storage.withToken(async () => undefined);
 
-  const run = { ...link, audience, options, alsoFor, replaced, writer: () => device.writer() };
+  const run = {
+    ...link,
+    audience,
+    options: { ...options, expires },
+    alsoFor,
+    replaced,
+    mark,
+    writer: () => device.writer(),
+  };
   const [readers, counter] = [JSON.stringify(audience.policy), tally(total, options.onProgress)];
   return asJob(device.store, describeJob(items, total, options), (job) =>
     putAll({ ...run, ...job, readers, counter }, items, parent, []),

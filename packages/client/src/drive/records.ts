@@ -32,6 +32,8 @@ export async function linkOf(device: Device): Promise<Link> {
 export interface Failure {
   id: string;
   error: PolysealError;
+  /** It says that a contributor added it. */
+  isGuest?: boolean;
 }
 
 /** The signed record of an item, by default of its newest version. */
@@ -114,7 +116,7 @@ export async function verifyAll(
 }
 
 /** It fetches the keys for each file, so that they are here for later. */
-export async function openAll<T extends Item>(
+export async function openAll<T extends Item & { isGuest?: boolean }>(
   { device, storage }: Link,
   items: readonly T[],
 ): Promise<{ opened: (T & OpenItem)[]; failures: Failure[] }> {
@@ -123,23 +125,25 @@ export async function openAll<T extends Item>(
   const [opened, failures]: [(T & OpenItem)[], Failure[]] = [[], []];
   items.forEach((item, i) => {
     const result = present(results[i]);
-    if (result instanceof PolysealError) failures.push({ id: item.id, error: result });
+    if (result instanceof PolysealError) failures.push({ id: item.id, error: result, isGuest: item.isGuest });
     else opened.push({ ...item, ...result });
   });
   return { opened, failures };
 }
 
-/** Whether a record says that it is in the folder. One that cannot be read may be, so it counts. */
-function claimsToBeIn(folder: Item, { kind, header }: StoredItem): boolean {
+/** As whose a record says that it is in the folder, if it does. One that cannot be read may be the owner's, so it counts. */
+function claimOf(folder: Item, record: StoredItem): "owner" | "guest" | undefined {
   try {
-    return isIn(folder, { kind, header: decodeHeader(header) });
+    const header = decodeHeader(record.header);
+    if (!isIn(folder, { kind: record.kind, header })) return undefined;
+    return sameAccount(header.owner, folder.header.owner) ? "owner" : "guest";
   } catch {
-    return true;
+    return "owner";
   }
 }
 
 /** An item below a folder. `within` holds the ids of the folders between the two. */
-export type Descendant = Item & { within: string[] };
+export type Descendant = Item & { within: string[]; isGuest?: boolean };
 
 /** All below a folder, by each item's own signed record, whatever storage lists. A folder comes before what it holds. */
 export async function descendantsOf(
@@ -149,20 +153,23 @@ export async function descendantsOf(
 ): Promise<{ items: Descendant[]; failures: Failure[] }> {
   const checkRevision = await new Revisions(link.device.store).checker();
   const [items, failures]: [Descendant[], Failure[]] = [[], []];
-  const seen = new Set([top.id]);
+  const [seen, guests] = [new Set([top.id]), new Set<string>()];
   const folders = top.kind === "folder" ? [{ folder: top, within: [] as string[] }] : [];
   for (const { folder, within } of folders) {
     const children: Item[] = [];
     for await (const page of pagesOf(link, { parent: folder.id, scope })) {
-      const records = page.items.filter(
-        (record) => claimsToBeIn(folder, record) && seen.size < seen.add(record.id).size,
-      );
+      const records = page.items.filter((record) => {
+        const claim = claimOf(folder, record);
+        if (!claim || seen.has(record.id)) return false;
+        if (claim === "guest") guests.add(record.id);
+        return seen.add(record.id);
+      });
       const checked = await verifyAll(link, records, checkRevision);
       children.push(...checked.items);
-      failures.push(...checked.failures);
+      failures.push(...checked.failures.map((failure) => ({ ...failure, isGuest: guests.has(failure.id) })));
     }
     for (const child of children.reverse()) {
-      items.push({ ...child, within });
+      items.push({ ...child, within, isGuest: guests.has(child.id) });
       if (child.kind === "folder") folders.push({ folder: child, within: [...within, child.id] });
     }
   }

@@ -3,7 +3,7 @@ import { toPolysealError } from "@polyseal/primitives";
 import type { Device } from "../device.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
 import { type BulkOptions, carryOut, concernsOneItem, type Plan, type Reshared, reportOf } from "./bulk.ts";
-import { entryOf, type Item, viewpointOf } from "./entries.ts";
+import { entryOf, type Item, needsNewKey, viewpointOf } from "./entries.ts";
 import { type AdoptOption, inheritedPolicy } from "./inherit.ts";
 import { type Failure, fetchOwn, linkOf } from "./records.ts";
 
@@ -23,7 +23,8 @@ export async function reencrypt(device: Device, ids: readonly string[], options:
   const viewpoint = await viewpointOf(device);
   const audiences = new Map<string, Promise<Audience>>();
   const plan: Plan = {
-    isDone: (item) => !entryOf(viewpoint, item).stale,
+    isDone: (item) => !needsNewKey(entryOf(viewpoint, item)),
+    adopt: options.adopt,
     async audienceOf(item) {
       const policy = inheritedPolicy(item, options);
       const name = JSON.stringify(policy);

@@ -1,14 +1,16 @@
 import { print, type ResolvedPolicy } from "@polyseal/policy";
-import { idSchema, sameAccount, timeSchema } from "@polyseal/protocol";
+import { PolysealError } from "@polyseal/primitives";
+import { idSchema, timeSchema } from "@polyseal/protocol";
 import * as z from "zod";
 import type { Device } from "../device.ts";
 import { ProfileRecord } from "../profile/record.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
 import { type BulkOptions, carryOut, concernsOneItem, type Plan, type Reshared, reportOf } from "./bulk.ts";
 import { entryOf, type Item, isFromRemovedDevice, viewpointOf } from "./entries.ts";
+import type { AdoptOption } from "./inherit.ts";
 import { descendantsOf, fetchOwn, type Link, linkOf } from "./records.ts";
 
-export interface ReshareOptions extends PolicyOptions, BulkOptions {
+export interface ReshareOptions extends PolicyOptions, BulkOptions, AdoptOption {
   /** Also encrypts every version again under a new key, so that a key which someone kept opens nothing in storage. */
   reencrypt?: boolean;
 }
@@ -19,6 +21,8 @@ const pendingSchema = z.strictObject({
   allowUnknown: z.boolean(),
   reencrypt: z.boolean(),
   started: timeSchema,
+  /** What has been given a policy of its own since, which finishing must not undo. */
+  except: z.array(idSchema),
 });
 /** A folder's change of policy that broke off. */
 export type PendingReshare = z.infer<typeof pendingSchema>;
@@ -45,19 +49,31 @@ export async function pendingReshares(device: Device): Promise<PendingReshare[]>
   return standing;
 }
 
-/** Notes a folder's change before it starts, and gives the time at which it was first tried. */
-async function noteStart(device: Device, wanted: PendingReshare): Promise<number> {
-  let { started } = wanted;
+/** Notes a folder's change before it starts, and gives the note of its first try, if this is a later one. */
+async function noteStart(device: Device, wanted: PendingReshare): Promise<PendingReshare> {
+  let noted = wanted;
   await pendingIn(device).update((all = []) => {
     const earlier = all.find(({ id }) => id === wanted.id);
-    if (earlier?.policy === wanted.policy && earlier.reencrypt === wanted.reencrypt) started = earlier.started;
-    return [...all.filter((other) => other !== earlier), { ...wanted, started }];
+    if (earlier?.policy === wanted.policy && earlier.reencrypt === wanted.reencrypt) noted = earlier;
+    return [...all.filter((other) => other !== earlier), noted];
   });
-  return started;
+  return noted;
+}
+
+async function noteException(device: Device, id: string): Promise<void> {
+  if (!(await pendingIn(device).read())?.length) return;
+  await pendingIn(device).update((all = []) =>
+    all.map((pending) => (pending.id === id ? pending : { ...pending, except: [...pending.except, id] })),
+  );
 }
 
 /** A version needs a new key unless it got one after `since`. */
-async function planFor(device: Device, audience: Audience, reencrypt: boolean, since: number): Promise<Plan> {
+async function planFor(
+  device: Device,
+  audience: Audience,
+  { reencrypt = false, adopt }: ReshareOptions,
+  since: number,
+): Promise<Plan> {
   const viewpoint = await viewpointOf(device);
   return {
     isDone: (item) =>
@@ -65,6 +81,7 @@ async function planFor(device: Device, audience: Audience, reencrypt: boolean, s
       !isFromRemovedDevice(item) &&
       (!reencrypt || (item.header.firstSealed.time >= since && !entryOf(viewpoint, item).stale)),
     audienceOf: async () => audience,
+    adopt,
     reencrypt,
   };
 }
@@ -72,14 +89,17 @@ async function planFor(device: Device, audience: Audience, reencrypt: boolean, s
 async function reshareFolder(link: Link, top: Item, audience: Audience, options: ReshareOptions): Promise<Reshared> {
   const { device } = link;
   const { reencrypt = false, allowUnknown = false, signal } = options;
-  const pending = { id: top.id, policy: printed(audience.policy), allowUnknown, reencrypt, started: device.now() };
-  const plan = await planFor(device, audience, reencrypt, await noteStart(device, pending));
+  const wanted = { id: top.id, policy: printed(audience.policy), allowUnknown, reencrypt, started: device.now() };
+  const { started, except } = await noteStart(device, { ...wanted, except: [] });
+  const plan = await planFor(device, audience, options, started);
   // The folder goes first, so that what is added meanwhile gets the new policy.
   const first = await carryOut(link, [top], plan, { signal });
   if (first.failures[0]) throw first.failures[0].error;
   // The trash too, or restoring a file would bring the old policy back.
   const { items, failures } = await descendantsOf(link, top, "all");
-  const own = items.filter(({ header }) => sameAccount(header.owner, top.header.owner));
+  const own = items.filter(
+    ({ id, within, isGuest }) => !isGuest && ![id, ...within].some((one) => except.includes(one)),
+  );
   const rest = await carryOut(link, own, plan, options);
   await dropReshare(device, top.id);
   return reportOf(first, { changed: [], failures }, rest);
@@ -90,9 +110,19 @@ export async function reshare(device: Device, id: string, options: ReshareOption
   const audience = await Audience.of(device, options);
   const link = await linkOf(device);
   const top = await fetchOwn(link, id);
-  if (top.kind === "folder")
-    return device.store.ifAlone(`reshare/${id}`, () => reshareFolder(link, top, audience, options));
-  const plan = await planFor(device, audience, options.reencrypt ?? false, Number.POSITIVE_INFINITY);
+  await noteException(device, id);
+  if (top.kind === "folder") {
+    return device.store.ifAlone(`reshare/${id}`, async (isAlone) => {
+      // Two at once would leave each file with whichever came last.
+      if (!isAlone)
+        throw new PolysealError(
+          "conflict",
+          "Another change of this folder's policy is under way. Stop that one, or wait for it.",
+        );
+      return reshareFolder(link, top, audience, options);
+    });
+  }
+  const plan = await planFor(device, audience, options, Number.POSITIVE_INFINITY);
   const outcome = await carryOut(link, [top], plan, options);
   if (outcome.changed.length === 0 && outcome.failures[0]) throw outcome.failures[0].error;
   return reportOf(outcome);

@@ -5,11 +5,12 @@ import { resignSeal, storageRoutes } from "@polyseal/protocol";
 import type { Audience } from "../sealing/audience.ts";
 import { sealedFileOf } from "./download.ts";
 import { entryOf, type OpenItem, viewpointOf } from "./entries.ts";
+import { type AdoptOption, mayKeep } from "./inherit.ts";
 import { Journal } from "./journal.ts";
 import type { Link } from "./records.ts";
 import { folderSigner, type Placed, type SignedRecord, type Signer, sendHeader, uploadFile } from "./upload.ts";
 
-export interface Revision {
+export interface Revision extends AdoptOption {
   audience: Audience;
   parent: string | null;
   alsoFor?: Bytes;
@@ -22,9 +23,11 @@ export interface Revision {
   onProgress?: (bytes: number) => void;
 }
 
-function signerFor({ seal, contributors: old }: OpenItem, { contributors }: Revision): Signer {
+function signerFor(item: OpenItem, { contributors, adopt }: Revision): Signer {
+  const { seal, contributors: old } = item;
   if (seal) return (header, { signingKey }) => resignSeal(header, seal, signingKey);
-  const policy = contributors === undefined ? (old?.policy ?? null) : contributors;
+  const kept = old && mayKeep(item, old.policy, { adopt }) ? old.policy : null;
+  const policy = contributors === undefined ? kept : contributors;
   return folderSigner(policy || old ? { policy } : null);
 }
 
@@ -33,7 +36,7 @@ export async function revise(link: Link, item: OpenItem, newest: number, revisio
   const { device, storage } = link;
   const { kind, header, fileKey } = item;
   const { audience, parent, alsoFor, reencrypt, signal, onProgress } = revision;
-  const { stale, from } = entryOf(await viewpointOf(device), item);
+  const { stale, staleVersions, from } = entryOf(await viewpointOf(device), item);
   const placed: Placed = {
     owner: header.owner,
     nonce: header.nonce,
@@ -46,7 +49,7 @@ export async function revise(link: Link, item: OpenItem, newest: number, revisio
       ...item.metadata,
       name: revision.name ?? item.metadata.name,
       from,
-      stale: stale && !reencrypt ? 1 : undefined,
+      stale: reencrypt ? undefined : stale ? 1 : staleVersions ? 2 : undefined,
     },
   };
   const destination = { storage, audience, writer: () => device.writer() };

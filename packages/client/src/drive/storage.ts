@@ -15,6 +15,7 @@ import {
 } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { type Problems, sync } from "../trust/sync.ts";
+import { Patience, SILENCE } from "./patience.ts";
 
 /** In seconds. Storage counts requests over ten, so these outlast several of its periods. */
 const RATE_LIMIT_WAITS = [0.5, 1, 2, 3, 4, 5, 5, 5, 5];
@@ -92,11 +93,12 @@ export class StorageConnection implements StorageAccess {
     isWhole: boolean,
     signal?: AbortSignal,
   ): AsyncGenerator<Bytes> {
+    const patience = new Patience(SILENCE, signal);
     const body = await this.withToken(async (token) => {
-      const response = await request(url, {
-        headers: { authorization: `Bearer ${token}`, range: `bytes=${start}-${end - 1}` },
-        signal,
-      });
+      const headers = { authorization: `Bearer ${token}`, range: `bytes=${start}-${end - 1}` };
+      const response = await patience
+        .waitFor(request(url, { headers, signal: patience.signal }))
+        .catch((error: unknown) => Promise.reject(connectionError(url, error)));
       const isBlob = response.headers.get("content-type") === "application/octet-stream";
       if (isBlob && response.body && (response.status === 206 || (response.status === 200 && isWhole)))
         return response.body;
@@ -106,7 +108,7 @@ export class StorageConnection implements StorageAccess {
     });
     let left = end - start;
     try {
-      for await (const piece of piecesOf(body)) {
+      for await (const piece of patience.each(piecesOf(body))) {
         left -= piece.length;
         if (left < 0)
           throw new PolysealError("bad-length", "The file is damaged: storage sent more than the sender signed.");

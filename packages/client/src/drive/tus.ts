@@ -1,12 +1,16 @@
 import { type Bytes, hasCode, PolysealError, randomBytes, toHex, toPolysealError } from "@polyseal/primitives";
-import { idSchema, request, responseError, textOf, UPLOADS_PATH } from "@polyseal/protocol";
+import { connectionError, idSchema, request, responseError, textOf, UPLOADS_PATH } from "@polyseal/protocol";
 import type { DetailedError, HttpRequest, HttpResponse } from "tus-js-client";
 import type { Journal } from "./journal.ts";
+import { Patience, SILENCE } from "./patience.ts";
 import { PIECE_SIZE, type SealedBlob } from "./sealed-blob.ts";
 import type { StorageAccess } from "./storage.ts";
 
 /** How long an upload waits for a broken connection to come back, in milliseconds between tries. */
 export const RETRY_DELAYS = [300, 1000, 2000, 4000, 8000];
+
+/** The slowest line that is waited for, in bytes a millisecond. */
+const SLOWEST = 20;
 
 /** tus reads only `size` from a piece, and hands it to our own transport. */
 interface Piece {
@@ -23,9 +27,19 @@ async function send(
   if (!url.startsWith(storage.url + UPLOADS_PATH))
     throw new PolysealError("bad-response", "Storage sent the upload to another address.");
   return storage.withToken(async (token) => {
-    const response = await request(url, { ...init, headers: { ...init.headers, authorization: `Bearer ${token}` } });
+    // Nothing is heard while a piece goes up, so the wait grows with its size.
+    const patience = new Patience(
+      SILENCE + (init.body instanceof Uint8Array ? init.body.length / SLOWEST : 0),
+      init.signal,
+    );
+    const authorised = { ...init.headers, authorization: `Bearer ${token}` };
+    const exchange = request(url, { ...init, headers: authorised, signal: patience.signal }).then(
+      async (answer) => [answer, await textOf(url, answer)] as const,
+    );
+    const [response, body] = await patience
+      .waitFor(exchange)
+      .catch((error: unknown) => Promise.reject(connectionError(url, error)));
     const { status, headers } = response;
-    const body = await textOf(url, response);
     // An answer to HEAD has no body to say why. On a 404, tus starts a new upload.
     const isHead = init.method === "HEAD";
     if (isHead && status === 401) throw new PolysealError("sign-in-required", "Sign in again.");

@@ -43,7 +43,7 @@ export async function restoreVersion(
   const newest = await openItem(link, await fetchOwn(link, id, "file"));
   if (version === newest.header.version) throw new PolysealError("usage", `Version ${version} is the newest already.`);
   const old = await openItem(link, await fetchItem(link, id, version));
-  const metadata = { ...old.metadata, name: newest.metadata.name, stale: undefined };
+  const metadata = { ...old.metadata, name: newest.metadata.name };
   const source = contentSource(sealedFileOf(link, old, options.signal), old.fileKey);
   return present((await put(link.device, [{ metadata, source }], { ...options, replace: id }))[0]);
 }
