@@ -95,7 +95,7 @@ export async function startServices() {
   /** @type {import("node:child_process").SpawnOptions} */
   const quietly = { cwd: dir, stdio: ["ignore", output, output] };
   const [port, ...ports] = await freePorts(9);
-  const tool = (/** @type {string} */ name) => join(initdb, "..", name);
+  const tool = (/** @type {string} */ name) => join(realpathSync(initdb), "..", name);
 
   const seaweed = spawn(weed, seaweedArguments(objects, ports), quietly);
   execFileSync(initdb, ["-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"], {

@@ -10,13 +10,14 @@ const DEFAULT_DAYS = 14;
 const DEFAULT_QUOTA = 2 ** 30;
 
 type Row = Omit<FileRequest, "created" | "expires"> & { expires: string };
-const rowOf = ({ id, title, link, expires, quota, used }: FileRequest): Row => ({
+const rowOf = ({ id, title, link, expires, quota, used, stale }: FileRequest): Row => ({
   id,
   title,
   link,
   expires: new Date(expires).toISOString(),
   quota,
   used,
+  stale,
 });
 
 async function send(terminal: Terminal, link: string, paths: string[], { from }: { from?: string }): Promise<void> {
@@ -52,6 +53,10 @@ export function addRequestCommands(program: Command, terminal: Terminal): void {
     .description("list your open file requests")
     .action(async () => {
       const rows = (await connect(terminal).fileRequests.list()).map(rowOf);
+      for (const { id } of rows.filter(({ stale }) => stale))
+        terminal.warn(
+          `${id} was made before you removed a device, which could open what is sent. Close it, and make a new one.`,
+        );
       terminal.result(rows, () => {
         if (rows.length === 0)
           return terminal.note('No open file requests. "polyseal request create TITLE" makes one.');

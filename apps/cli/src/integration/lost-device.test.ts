@@ -1,5 +1,6 @@
 // What a thief signs with a lost device, and what its owner's later actions must not carry on.
 
+import { previewRequest } from "@polyseal/client";
 import { expect, test } from "vitest";
 import { idOf, link, opens } from "./devices.fixture.ts";
 import { bytesOf, file, folder, startFederation } from "./federation.fixture.ts";
@@ -59,4 +60,17 @@ test("a policy that the thief chose is kept only if that very policy was shown",
   expect((await desk.drive.reencrypt([id], { adopt: [STAFF] })).changed).toEqual([id]);
   await desk.drive.reshare(top, { policy: DOCTOR });
   expect((await desk.get(top)).entry.contributors).toBeNull();
+});
+
+test("a file request ends with the device that made it, and one made on another is marked", async () => {
+  const { desk, phone, remove } = await setUp();
+  const terms = { expires: Date.now() + 3600_000, quota: 9999 };
+  const lost = await phone.fileRequests.create({ ...terms, title: "from the phone" });
+  await desk.fileRequests.create({ ...terms, title: "from the desk" });
+  await remove();
+  await desk.fileRequests.create({ ...terms, title: "afterwards" });
+  expect((await desk.fileRequests.list()).map(({ stale }) => stale)).toEqual([false, true, true]);
+  await expect
+    .poll(() => previewRequest(lost.link).catch(({ code }) => code), { timeout: 20_000 })
+    .toBe("request-closed");
 });

@@ -2,7 +2,7 @@ import { define, grant, invite } from "@polyseal/authority";
 import { borrowingKeys, Polyseal, sourceOf } from "@polyseal/client";
 import { print } from "@polyseal/policy";
 import { expect, test } from "vitest";
-import { bytesOf, file, folder, startFederation } from "./federation.fixture.ts";
+import { bytesOf, file, folder, rewriting, startFederation } from "./federation.fixture.ts";
 
 const POLICY = "doctor@h.example and trial@u.example";
 
@@ -143,9 +143,11 @@ test("a folder of files under one policy has one capsule, and comes back whole",
     [[1, ""]],
   ]);
 
-  const headers = (await storage.state.db.selectFrom("versions").select("header").execute()).map(
-    ({ header }) => header,
-  );
+  const headers = [];
+  storage.intercept = rewriting((path, { items: listed }) => {
+    if (path === "/v1/items") headers.push(...listed.map(({ header }) => Buffer.from(header, "base64url")));
+  });
+  await ana.list();
   const at = headers[0].indexOf("dbodyY") + 8;
   expect(headers.filter((header) => header.includes(headers[0].subarray(at, at + 848)))).toHaveLength(18);
 });

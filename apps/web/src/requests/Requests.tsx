@@ -7,7 +7,7 @@ import { useCopy } from "../ui/clipboard.ts";
 import { dateValueOf, endOfDay, formatDay } from "../ui/dates.ts";
 import { Field, SelectField } from "../ui/Field.tsx";
 import { FormDialog } from "../ui/FormDialog.tsx";
-import { Empty, Failed, Loading } from "../ui/states.tsx";
+import { Callout, Empty, Failed, Loading } from "../ui/states.tsx";
 
 const DAY = 86_400_000;
 const QUOTAS = [100 * 2 ** 20, 2 ** 30, 10 * 2 ** 30, 50 * 2 ** 30];
@@ -56,7 +56,11 @@ function NewRequest({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
-function RequestCard({ request: { id, title, link, expires, used, quota } }: { request: FileRequest }): ReactNode {
+function RequestCard({
+  request: { id, title, link, expires, used, quota, stale },
+}: {
+  request: FileRequest;
+}): ReactNode {
   const { vault, drive } = useSession();
   const copy = useCopy();
   const [isClosing, setIsClosing] = useState(false);
@@ -70,6 +74,11 @@ function RequestCard({ request: { id, title, link, expires, used, quota } }: { r
       <p className="aside">
         Open until {formatDay(expires - 1)} · {formatSize(used)} of {formatSize(quota)} received
       </p>
+      {stale && (
+        <Callout tone="warning">
+          You have removed a device since, which could open what is sent through this link. End it, and make a new one.
+        </Callout>
+      )}
       <div className="row">
         {link && (
           <button type="button" className="button small" onClick={() => copy(link, COPIED)}>

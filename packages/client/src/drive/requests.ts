@@ -36,6 +36,8 @@ export interface FileRequest extends Omit<StoredRequest, "sealed"> {
   /** Both are null if it was made under a personal key that this device does not have. */
   title: string | null;
   link: string | null;
+  /** A device has been removed since it was made. Links already handed out seal to a key that that device has. */
+  stale: boolean;
 }
 
 const SALT_SIZE = 32;
@@ -48,15 +50,15 @@ const noteKeyOf = (personalKey: Bytes, salt: Bytes): Bytes => deriveKey(personal
 async function describe({ device, storage }: Link, { sealed, ...terms }: StoredRequest): Promise<FileRequest> {
   const keyring = await device.keyring();
   const salt = sealed.slice(0, SALT_SIZE);
-  for (const personalKey of keyring.data.personalKeys) {
+  for (const [age, personalKey] of keyring.data.personalKeys.entries()) {
     const note = await decryptOnce(noteKeyOf(personalKey, salt), sealed.slice(SALT_SIZE));
     if (!note) continue;
     const [, title] = decode(note, noteSchema, "bad-data", "A file request");
     const key = (await device.writer()).personalKey;
     const link = { storage: storage.url, owner: keyring.account, key, secret: secretOf(personalKey, salt), title };
-    return { ...terms, title, link: printRequestLink(present(keyring.homeDescriptor).url, link) };
+    return { ...terms, title, stale: age > 0, link: printRequestLink(present(keyring.homeDescriptor).url, link) };
   }
-  return { ...terms, title: null, link: null };
+  return { ...terms, title: null, link: null, stale: false };
 }
 
 /** Links through which someone with no account sends files that only this person can open. */
