@@ -88,6 +88,7 @@ function times({ ms, pairingMs }: Figures): string {
 /** Whole commands, so everything is cold: the process, the curve, the tables and the checks of keys. */
 export const commandLine: Benchmark<Figures> = {
   name: "command-line",
+  slow: true,
   measure: ({ program, quick }) => inWorkspace(program, (workspace) => measure(workspace, quick)),
   report: (figures) => ({
     "command-line": times(figures),
