@@ -17,3 +17,34 @@ export async function forEachAtOnce<T>(
   await Promise.all(Array.from({ length: AT_ONCE }, lane));
   if (failures.length > 0) throw failures[0];
 }
+
+/**
+ * Works on as many items as have shares that add up to one, and reports the results in order. After a failure it starts no
+ * more, and still reports each of those under way that succeeds.
+ */
+export async function inTurn<T, R>(
+  items: readonly T[],
+  shareOf: (item: T) => number,
+  work: (item: T) => Promise<R>,
+  report: (result: R) => void,
+): Promise<void> {
+  const running: { share: number; outcome: Promise<PromiseSettledResult<R>[]> }[] = [];
+  const failures: unknown[] = [];
+  let load = 0;
+  const finishOldest = async (): Promise<void> => {
+    for (const { share, outcome } of running.splice(0, 1)) {
+      for (const result of await outcome)
+        result.status === "fulfilled" ? report(result.value) : failures.push(result.reason);
+      load -= share;
+    }
+  };
+  for (const item of items) {
+    const share = shareOf(item);
+    while (running.length > 0 && load + share > 1) await finishOldest();
+    if (failures.length > 0) break;
+    running.push({ share, outcome: Promise.allSettled([work(item)]) });
+    load += share;
+  }
+  while (running.length > 0) await finishOldest();
+  if (failures.length > 0) throw failures[0];
+}

@@ -1,4 +1,4 @@
-import { type Bytes, equalBytes, type GlobalId, PolysealError } from "@polyseal/primitives";
+import { type Bytes, Cache, equalBytes, type GlobalId, PolysealError, toHex } from "@polyseal/primitives";
 import type { Descriptors } from "./access.ts";
 import { certificateStatement } from "./credentials.ts";
 import { decodeHeader, type Header } from "./header.ts";
@@ -10,6 +10,16 @@ export type Sender =
   | { verified: true; id: GlobalId; vouchedBy: string; deviceRemoved: boolean }
   | { verified: false; unknownAuthority: string | null };
 
+/** The certificates that have been verified, each with the key that it was verified against. A folder's files share one. */
+const vouched = new Cache<true>(256);
+
+async function checkCertificate(certificate: Bytes, signingKey: Bytes): Promise<void> {
+  const name = toHex(signingKey) + toHex(certificate);
+  if (vouched.get(name)) return;
+  await certificateStatement.verify(certificate, signingKey);
+  vouched.set(name, true);
+}
+
 /** Fails with `forged-sender` if a trusted authority is named and did not vouch for this key. */
 export async function identifySender({ sender, owner }: Header, descriptors: Descriptors): Promise<Sender> {
   if (!sender.certificate) return { verified: false, unknownAuthority: null };
@@ -19,7 +29,7 @@ export async function identifySender({ sender, owner }: Header, descriptors: Des
   }
   const descriptor = descriptors.get(authority);
   if (!descriptor) return { verified: false, unknownAuthority: authority };
-  await certificateStatement.verify(sender.certificate, descriptor.signingKey);
+  await checkCertificate(sender.certificate, descriptor.signingKey);
   const deviceRemoved = descriptor.removedDevices.includes(deviceIdOf(sender.key));
   return { verified: true, id, vouchedBy: authority, deviceRemoved };
 }

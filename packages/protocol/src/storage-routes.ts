@@ -4,6 +4,8 @@ import { accountSchema, fingerprintSchema, idSchema, timeSchema } from "./ids.ts
 import { bytesField, countParameter, nothing, route, sessionSchema } from "./routes.ts";
 
 export const MAX_IDS_PER_REQUEST = 10_000;
+/** Small files can travel many to a request, since for them the round trips and syncs are most of the cost. */
+export const BATCH_LIMITS = { files: 64, fileSize: 256 * 1024, bytes: 2.5 * 2 ** 20 } as const;
 export const MAX_DOWNLOADS_SHOWN = 1000;
 export const MAX_OPEN_REQUESTS = 100;
 
@@ -70,6 +72,29 @@ export const storageRoutes = {
     "/v1/files",
     z.object({ upload: idSchema, ...record, follows: z.int().optional(), expires: timeSchema.optional() }),
     oneId,
+  ),
+  /** Stores new small files, each with its whole blob: all of them, or none. */
+  storeBatch: route(
+    "POST",
+    "/v1/batches",
+    z.object({
+      files: listSchema(z.object({ ...record, blob: bytesField }))
+        .min(1)
+        .max(BATCH_LIMITS.files),
+      expires: timeSchema.optional(),
+    }),
+    nothing,
+  ),
+  /** Gives small files' blobs. In place of one that it will not give there is null, and the blob's own route says why. */
+  readBatch: route(
+    "POST",
+    "/v1/batches/read",
+    z.object({
+      files: listSchema(z.object({ id: idSchema, version: z.int(), hashes: fingerprintSchema })).max(
+        BATCH_LIMITS.files,
+      ),
+    }),
+    z.object({ blobs: listSchema(bytesField.nullable()) }),
   ),
   createFolder: route("POST", "/v1/folders", z.object({ ...record, expires: timeSchema.optional() }), oneId),
   /** The next revision of one version, if `newest` is still the newest. With an upload, that takes the blob's place. */

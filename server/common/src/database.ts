@@ -1,4 +1,4 @@
-import { type Bytes, PolysealError } from "@polyseal/primitives";
+import { type Bytes, Cache, PolysealError } from "@polyseal/primitives";
 import Sqlite from "better-sqlite3";
 import {
   CompiledQuery,
@@ -59,6 +59,9 @@ export async function migrate<Schema>(
 export async function openDatabase<Schema>(path: string, migrations: readonly Migration[]): Promise<Kysely<Schema>> {
   const database = new Sqlite(path, { timeout: 30_000 });
   for (const setting of ["journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"]) database.pragma(setting);
+  // Kysely compiles each query anew, which costs more than running most of them.
+  const [prepare, statements] = [database.prepare.bind(database), new Cache<Sqlite.Statement>(256)];
+  database.prepare = ((text: string) => statements.obtain(text, () => prepare(text))) as typeof database.prepare;
   const dialect = new SqliteDialect({ database });
   dialect.createDriver = () => new ImmediateDriver({ database });
   const db = new Kysely<Schema>({ dialect });

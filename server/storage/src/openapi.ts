@@ -58,6 +58,8 @@ export const description = describeServer(
       list: "Lists the caller's own items and those shared with them, newest first",
       item: "Gives the header and seal of one version, by default the newest",
       commit: "Turns a finished upload into a file, or into its next version",
+      storeBatch: "Stores new small files, each with its whole blob: all of them, or none",
+      readBatch: "Gives the blobs of small files, with null for each that it will not give",
       createFolder: "Makes a folder",
       revise: "Puts a version's next header in place of its last, and with an upload its blob too",
       trash: "Moves the caller's items to the trash",

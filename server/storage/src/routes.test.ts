@@ -101,6 +101,9 @@ onEachBackEnd((backEnd) => {
       [plain("PATCH", `${UPLOADS_PATH}/:id`, piece), upload, signedIn(404, 204, { guest: 404 })],
       [plain("DELETE", `${UPLOADS_PATH}/:id`), upload, signedIn(404, 204, { guest: 404 })],
       [routes.commit, await owner.file(POLICY), SIGNER],
+      [routes.storeBatch, { files: [await owner.sealed(POLICY)] }, SIGNER],
+      // It answers null for a blob that it will not give. The tests of batches say to whom.
+      [routes.readBatch, { files: [] }, signedIn(200, 200)],
       [routes.createFolder, await owner.folderRecord({}), SIGNER],
       [routes.revise, await owner.revision(first, POLICY), SIGNER],
       [routes.setExpiry, { ids, expires: storage.clock.now + DAY }, OWNER],

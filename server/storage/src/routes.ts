@@ -14,6 +14,7 @@ import { deleteLeaversFiles, leaversFiles, organisationUsage } from "./admin/adm
 import { isOutage } from "./backends/outage.ts";
 import { signIn } from "./gate/callers.ts";
 import { gateOf } from "./gate/gate.ts";
+import { readBatch, storeBatch } from "./items/batches.ts";
 import { listDownloads, serveBlob } from "./items/downloads.ts";
 import { LINK_PAGE_CSP, linkPage } from "./items/link-page.ts";
 import { listItems } from "./items/list.ts";
@@ -60,6 +61,8 @@ export function createStorageApp(storage: Storage, { trustProxy = "loopback" }: 
   signedIn(routes.list, listItems);
   signedIn(routes.item, readItem);
   signedIn(routes.commit, commitFile);
+  signedIn(routes.storeBatch, storeBatch);
+  signedIn(routes.readBatch, readBatch);
   signedIn(routes.createFolder, createFolder);
   signedIn(routes.revise, reviseItem);
   signedIn(routes.trash, moveToTrash);

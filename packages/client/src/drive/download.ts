@@ -3,6 +3,7 @@ import { type Bytes, PolysealError } from "@polyseal/primitives";
 import { layoutOf, SEAL_SIZE } from "@polyseal/protocol";
 import { forEachAtOnce } from "../at-once.ts";
 import { type Entry, entryOf, type OpenItem, type Unreadable, unreadableOf, viewpointOf } from "./entries.ts";
+import { ReadAhead } from "./read-ahead.ts";
 import {
   checkKind,
   type Descendant,
@@ -30,7 +31,7 @@ export interface StoredEntry {
 }
 
 export interface FolderContents {
-  /** Everything below the folder. `within` holds the ids of the folders between it and the item. */
+  /** Everything below the folder. Reading a small file fetches its neighbours too. `within` holds the ids of the folders between it and the item. */
   items: (StoredEntry & { within: string[] })[];
   /** What is below the folder and not for this device's keys, or is a contributor's and broken. Any other failure there fails the whole call. */
   unreadable: Unreadable[];
@@ -41,12 +42,13 @@ export function sealedFileOf({ storage }: Link, { id, header, seal }: OpenItem, 
   return { header, seal, blob: storage.blob(id, header.version, seal, signal) };
 }
 
-function storedEntry(link: Link, entry: Entry, item: OpenItem): StoredEntry {
+function storedEntry(link: Link, entry: Entry, item: OpenItem, ahead?: ReadAhead): StoredEntry {
   return {
     entry,
     sealedSize: item.header.bytes.length + layoutOf(entry.size).blobSize + SEAL_SIZE,
     read({ sealed, signal } = {}) {
-      const file = sealedFileOf(link, item, signal);
+      const alone = sealedFileOf(link, item, signal);
+      const file = { ...alone, blob: ahead?.sourceFor(item, alone.blob) ?? alone.blob };
       return sealed ? sealedForm(file) : openContent(file, item.fileKey);
     },
   };
@@ -68,10 +70,11 @@ async function contentsOf(link: Link, below: { items: Descendant[]; failures: Fa
     throw new PolysealError(fatal.error.code, `The folder's item ${fatal.id} cannot be read. ${fatal.error.message}`);
 
   const viewpoint = await viewpointOf(link.device);
+  const ahead = new ReadAhead(link.storage, opened);
   const named = new Set(opened.map((item) => item.id));
   // A file in a folder whose name cannot be read goes in the nearest one above.
   const items = opened.map((item) => ({
-    ...storedEntry(link, entryOf(viewpoint, item), item),
+    ...storedEntry(link, entryOf(viewpoint, item), item, ahead),
     within: item.within.filter((above) => named.has(above)),
   }));
   return { items, unreadable: failures.map((failure) => unreadableOf(failure.id, failure.error)) };

@@ -1,8 +1,10 @@
-import { inOrder, type Metadata } from "@polyseal/envelope";
+import type { Metadata } from "@polyseal/envelope";
 import { type Bytes, deriveKey, hasCode, PolysealError, present } from "@polyseal/primitives";
-import { type ItemKind, itemIdOf, shortHash, storageRoutes } from "@polyseal/protocol";
+import { BATCH_LIMITS, type ItemKind, itemIdOf, shortHash, storageRoutes } from "@polyseal/protocol";
+import { inTurn } from "../at-once.ts";
 import type { Device } from "../device.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
+import { Batches, isSmall, worthBatching } from "./batches.ts";
 import type { Item } from "./entries.ts";
 import { type AdoptOption, checkReplaceable, inheritedPolicy, stayingPut, targetOf } from "./inherit.ts";
 import { asJob, type InterruptedUpload, type Job } from "./jobs.ts";
@@ -12,7 +14,7 @@ import { fetchItem, fetchOwn, type Link, linkOf } from "./records.ts";
 import { Revisions } from "./revisions.ts";
 import { PIECE_SIZE } from "./sealed-blob.ts";
 
-import { type Destination, folderSigner, type Placed, sendHeader, uploadFile } from "./upload.ts";
+import { type Destination, folderSigner, type Placed, sendHeader, type UploadOptions, uploadFile } from "./upload.ts";
 
 export interface Stored {
   id: string;
@@ -50,6 +52,8 @@ interface Run extends Job, Omit<Destination, "storage">, Link {
   alsoFor: Bytes | undefined;
   replaced: Item | undefined;
   mark: Metadata["stale"];
+  /** Takes the small files, if there are enough of them to be worth it. */
+  batches: Batches | undefined;
   counter(): (done: number) => void;
 }
 
@@ -85,16 +89,15 @@ async function putOne(run: Run, item: Outgoing, parent: string | null, path: str
 
     const onProgress = run.counter();
     if (!earlier && "source" in item) {
+      const file = { ...placed, metadata: { ...(await withThumbnail(item)), stale: run.mark } };
       // A file that fits one request has nothing to resume.
-      const file = size > PIECE_SIZE && shortHash("put/file", ...path, metadata.name, `${twin}`);
-      const place = file ? await run.placeFor(file, `${id} ${version} ${state}`) : undefined;
+      const journal = size > PIECE_SIZE && shortHash("put/file", ...path, metadata.name, `${twin}`);
+      const place = journal ? await run.placeFor(journal, `${id} ${version} ${state}`) : undefined;
       const terms = { follows: replaced?.header.revision, expires };
-      await uploadFile(run, { ...placed, metadata: { ...(await withThumbnail(item)), stale: run.mark } }, item.source, {
-        place,
-        signal,
-        onProgress,
-        commit: (record) => storage.call(storageRoutes.commit, { ...record, ...terms }),
-      });
+      const commit: UploadOptions["commit"] = (record) => storage.call(storageRoutes.commit, { ...record, ...terms });
+      await (run.batches && isSmall(item)
+        ? run.batches.upload(run, file, item.source, signal)
+        : uploadFile(run, file, item.source, { place, signal, onProgress, commit }));
     } else if (!earlier) {
       await sendHeader(run, placed, await Journal.open(undefined), {
         sign: folderSigner(null),
@@ -109,27 +112,18 @@ async function putOne(run: Run, item: Outgoing, parent: string | null, path: str
 
 async function putAll(run: Run, items: readonly Outgoing[], parent: string | null, path: string[]): Promise<Stored[]> {
   const namesakes = new Map<string, number>();
-  const started: Promise<Stored>[] = [];
-  const results = inOrder(items, (item) => {
+  const stored: Stored[] = [];
+  const start = (item: Outgoing): Promise<Stored> => {
     const twin = namesakes.get(item.metadata.name) ?? 0;
     namesakes.set(item.metadata.name, twin + 1);
-    started.push(putOne(run, item, parent, path, twin));
-    return present(started.at(-1));
-  });
-
-  const stored: Stored[] = [];
-  const report = (item: Stored): void => {
+    return putOne(run, item, parent, path, twin);
+  };
+  // Small files go two batches at a time, one being sent while the next is sealed, and others four at a time.
+  const shareOf = (item: Outgoing): number => 1 / (run.batches && isSmall(item) ? 2 * BATCH_LIMITS.files : 4);
+  await inTurn(items, shareOf, start, (item) => {
     stored.push(item);
     run.options.onStored?.(item);
-  };
-  try {
-    for await (const item of results) report(item);
-  } catch (error) {
-    // Those already under way may still arrive, and the caller must hear of each that does.
-    for (const late of await Promise.allSettled(started.slice(stored.length)))
-      if (late.status === "fulfilled") report(late.value);
-    throw error;
-  }
+  });
   const below: Stored[][] = [];
   for (const [i, item] of items.entries()) {
     const folder = present(stored[i]);
@@ -190,7 +184,8 @@ export async function put(device: Device, items: readonly Outgoing[], options: P
     writer: () => device.writer(),
   };
   const [readers, counter] = [JSON.stringify(audience.policy), tally(total, options.onProgress)];
+  const batches = worthBatching(items) ? new Batches(link.storage, expires) : undefined;
   return asJob(device.store, describeJob(items, total, options), (job) =>
-    putAll({ ...run, ...job, readers, counter }, items, parent, []),
+    putAll({ ...run, ...job, readers, counter, batches }, items, parent, []),
   );
 }

@@ -6,7 +6,7 @@ import { blobLost } from "../backends/blobs.ts";
 import { transact } from "../backends/engine.ts";
 import type { Caller } from "../gate/callers.ts";
 import type { Storage } from "../storage.ts";
-import { findItem, isOwner, ownItem } from "./ownership.ts";
+import { isOwner, ownItem } from "./ownership.ts";
 import { admittedItem, readVersion } from "./read.ts";
 
 const RECHECK_INTERVAL = 1000;
@@ -48,22 +48,35 @@ async function sendBlob(
 }
 
 /** Any range counts, or a reader could keep out of the list by how they ask. */
-async function noteDownload({ db, now }: Storage, { account }: Caller, item: string, version: number): Promise<void> {
+export async function noteDownloads(
+  { db, now }: Storage,
+  { account }: Caller,
+  fetched: readonly { item: string; version: number }[],
+): Promise<void> {
+  if (fetched.length === 0) return;
   const time = now();
-  const key = { item, version, reader_id: account.id, reader_home: account.home, hour: Math.floor(time / HOUR) };
-  if (
-    await db
-      .selectFrom("downloads")
-      .select("time")
-      .where((eb) => eb.and(key))
-      .executeTakeFirst()
-  )
-    return;
+  const reader = { reader_id: account.id, reader_home: account.home, hour: Math.floor(time / HOUR) };
+  const noted = await db
+    .selectFrom("downloads")
+    .select(["item", "version"])
+    .where(
+      "item",
+      "in",
+      fetched.map(({ item }) => item),
+    )
+    .where((eb) => eb.and(reader))
+    .execute();
+  const fresh = fetched.filter(
+    ({ item, version }) => !noted.some((row) => row.item === item && row.version === version),
+  );
+  if (fresh.length === 0) return;
   await transact(db, async (trx) => {
-    if (!(await findItem(trx, item))) throw new PolysealError("not-found", "The file has just been deleted.");
+    const ids = [...new Set(fresh.map(({ item }) => item))];
+    if ((await trx.selectFrom("items").select("id").where("id", "in", ids).execute()).length < ids.length)
+      throw new PolysealError("not-found", "The file has just been deleted.");
     await trx
       .insertInto("downloads")
-      .values({ ...key, time })
+      .values(fresh.map(({ item, version }) => ({ item, version, ...reader, time })))
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   });
@@ -77,7 +90,7 @@ export async function serveBlob(storage: Storage, caller: Caller, request: Reque
   if (!blob) throw new PolysealError("not-found", "A folder has no content of its own.");
   if (hashes && hashes !== toHex(hashesIn(seal)))
     throw new PolysealError("conflict", "The file has just been re-encrypted. Open it again.");
-  if (!isOwner(caller, item)) await noteDownload(storage, caller, id, version);
+  if (!isOwner(caller, item)) await noteDownloads(storage, caller, [{ item: id, version }]);
   // A large download may outlast its session, but not its credentials.
   const watch = setInterval(() => caller.stillCounts() || response.destroy(), RECHECK_INTERVAL);
   await sendBlob(storage, blob, size, request, response).finally(() => clearInterval(watch));

@@ -13,7 +13,7 @@ import { NOWHERE, type Placement, placementOf } from "./placement.ts";
 import { readVersion } from "./read.ts";
 
 /** Whether this very header is stored, as it is when a client repeats a request whose answer was lost. */
-async function isStored(db: Db, { id, header }: VerifiedItem): Promise<boolean> {
+export async function isStored(db: Db, { id, header }: VerifiedItem): Promise<boolean> {
   const rows = await db
     .selectFrom("versions")
     .selectAll()
@@ -33,7 +33,7 @@ export async function unlessStored(db: Db, item: VerifiedItem, work: () => Promi
   return { id: item.id };
 }
 
-interface Arrival extends ItemRecord, Partial<Pick<StorageInput<"commit">, "upload" | "follows" | "expires">> {
+export interface Arrival extends ItemRecord, Partial<Pick<StorageInput<"commit">, "upload" | "follows" | "expires">> {
   item: VerifiedItem;
   place(trx: Db, last: Item | undefined): Promise<Placement>;
 }
@@ -52,33 +52,47 @@ async function checkIsNext(trx: Db, { item, kind, follows }: Arrival, last: Item
     throw new PolysealError("conflict", "The file was reshared, renamed or moved meanwhile. Add the version again.");
 }
 
-/** Stores a new file or folder, or a file's next version. A file's blob is on the disk before its row commits. */
-async function store(storage: Storage, uploader: Uploader, arrival: Arrival): Promise<void> {
+/** Writes the rows of a new file or folder, or of a file's next version. The caller then charges for its header. */
+export async function insertArrival(
+  storage: Storage,
+  trx: Db,
+  uploader: Uploader,
+  arrival: Arrival,
+  size: number,
+): Promise<void> {
   const { item, upload, expires } = arrival;
-  const { id, kind, header, seal } = item;
+  const { id, kind, header } = item;
+  const last = await findItem(trx, id);
+  await checkIsNext(trx, arrival, last);
+  if (upload) await claimUpload(trx, upload);
+
+  const { version, revision } = header;
+  const placement = await arrival.place(trx, last);
+  const changed = await storage.engine.changeNumber(trx);
+  const newest = { ...placement, version, changed, expires: expires ?? last?.expires ?? null };
+  if (last) await trx.updateTable("items").set(newest).where("id", "=", id).execute();
+  else
+    await trx
+      .insertInto("items")
+      .values({ id, kind, ...ownerColumns(uploader), ...newest })
+      .execute();
+  const row = { item: id, version, revision, blob_id: upload, size, stored: storage.now(), seal: arrival.seal };
+  await trx
+    .insertInto("versions")
+    .values({ ...row, ...(await saveHeader(trx, header)) })
+    .execute();
+}
+
+/** A file's blob is on the disk before its row commits. */
+async function store(storage: Storage, uploader: Uploader, arrival: Arrival): Promise<void> {
+  const {
+    item: { header, seal },
+    upload,
+  } = arrival;
   await checkCurrent(storage, header.access);
   const size = upload && seal ? await finishedUpload(storage, uploader, upload, seal) : 0;
-
   await changeAccount(storage, ownerColumns(uploader), async (trx) => {
-    const last = await findItem(trx, id);
-    await checkIsNext(trx, arrival, last);
-    if (upload) await claimUpload(trx, upload);
-
-    const { version, revision } = header;
-    const placement = await arrival.place(trx, last);
-    const changed = await storage.engine.changeNumber(trx);
-    const newest = { ...placement, version, changed, expires: expires ?? last?.expires ?? null };
-    if (last) await trx.updateTable("items").set(newest).where("id", "=", id).execute();
-    else
-      await trx
-        .insertInto("items")
-        .values({ id, kind, ...ownerColumns(uploader), ...newest })
-        .execute();
-    const row = { item: id, version, revision, blob_id: upload, size, stored: storage.now(), seal: arrival.seal };
-    await trx
-      .insertInto("versions")
-      .values({ ...row, ...(await saveHeader(trx, header)) })
-      .execute();
+    await insertArrival(storage, trx, uploader, arrival, size);
     await charge(storage, trx, payerOf(uploader), header.bytes.length);
   });
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { equalBytes, formatSize, hasCode, PolysealError, randomBytes, toHex } from "@polyseal/primitives";
+import { equalBytes, formatSize, hasCode, PolysealError, present, randomBytes, toHex } from "@polyseal/primitives";
 import { type Account, layoutOf, type Seal } from "@polyseal/protocol";
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import { changeAccount, charge, ownerOf, type Payer } from "../accounts/accounts.ts";
@@ -30,6 +30,8 @@ const madeBy =
   (eb: ExpressionBuilder<Tables, "uploads">): Expression<SqlBool> =>
     eb.and([eb.and(ownerOf(payer)), payer.request ? eb("request", "=", payer.request) : eb("request", "is", null)]);
 
+const sizeOf = (uploads: readonly { size: number }[]): number => uploads.reduce((total, { size }) => total + size, 0);
+
 export const noSuchUpload = (): PolysealError => new PolysealError("not-found", "You have no such upload in progress.");
 
 /** Whoever deletes the row owns the blob, so of a commit, a cancel and clean-up that race, only one can win. */
@@ -39,48 +41,60 @@ export async function claimUpload(trx: Db, id: string): Promise<Upload> {
   return upload;
 }
 
-/** Sets room aside for a blob. A second try with the same `attempt` takes the place of the first, whose answer was lost. */
+/** Sets room aside for blobs. A second try with the same `attempt` takes the place of the first, whose answer was lost. */
+export async function reserveUploads(
+  storage: Storage,
+  uploader: Uploader,
+  sizes: readonly number[],
+  attempt: string | null,
+): Promise<Upload[]> {
+  const { maxFileSize } = storage.limits;
+  if (Math.max(...sizes) > layoutOf(maxFileSize).blobSize) {
+    throw new PolysealError(
+      "limit-exceeded",
+      `The file is larger than this storage's limit of ${formatSize(maxFileSize)}.`,
+    );
+  }
+  const [payer, created] = [payerOf(uploader), storage.now()];
+  const uploads = sizes.map((size) => ({
+    id: toHex(randomBytes(20)),
+    ...payer,
+    size,
+    received: 0,
+    writes: 0,
+    created,
+    attempt,
+  }));
+  await storage.blobs.checkRoom(sizeOf(uploads));
+  const buried = await changeAccount(storage, payer, async (trx) => {
+    const open = await trx.selectFrom("uploads").select(["id", "attempt", "size"]).where(madeBy(payer)).execute();
+    const earlier = open.filter((other) => attempt !== null && other.attempt === attempt);
+    if (open.length - earlier.length + uploads.length > MAX_UPLOADS_IN_PROGRESS) {
+      throw new PolysealError(
+        "limit-exceeded",
+        `There are ${MAX_UPLOADS_IN_PROGRESS} unfinished uploads already, which is the limit. Each is dropped after a week.`,
+      );
+    }
+    for (const { id } of earlier) await claimUpload(trx, id);
+    await trx.insertInto("uploads").values(uploads).execute();
+    const ids = await buryBlobs(
+      trx,
+      earlier.map(({ id }) => id),
+    );
+    await charge(storage, trx, payer, sizeOf(uploads) - sizeOf(earlier));
+    return ids;
+  });
+  await removeBuried(storage, buried);
+  return uploads;
+}
+
 export async function reserveUpload(
   storage: Storage,
   uploader: Uploader,
   size: number,
   attempt: string | null,
 ): Promise<Upload> {
-  const { maxFileSize } = storage.limits;
-  if (size > layoutOf(maxFileSize).blobSize) {
-    throw new PolysealError(
-      "limit-exceeded",
-      `The file is larger than this storage's limit of ${formatSize(maxFileSize)}.`,
-    );
-  }
-  await storage.blobs.checkRoom(size);
-  const payer = payerOf(uploader);
-  const upload = {
-    id: toHex(randomBytes(20)),
-    ...payer,
-    size,
-    received: 0,
-    writes: 0,
-    created: storage.now(),
-    attempt,
-  };
-  const buried = await changeAccount(storage, payer, async (trx) => {
-    const open = await trx.selectFrom("uploads").select(["id", "attempt"]).where(madeBy(payer)).execute();
-    const earlier = open.find((other) => attempt !== null && other.attempt === attempt);
-    if (!earlier && open.length >= MAX_UPLOADS_IN_PROGRESS) {
-      throw new PolysealError(
-        "limit-exceeded",
-        `There are ${MAX_UPLOADS_IN_PROGRESS} unfinished uploads already, which is the limit. Each is dropped after a week.`,
-      );
-    }
-    const freed = earlier ? (await claimUpload(trx, earlier.id)).size : 0;
-    await trx.insertInto("uploads").values(upload).execute();
-    const ids = await buryBlobs(trx, [earlier?.id ?? null]);
-    await charge(storage, trx, payer, size - freed);
-    return ids;
-  });
-  await removeBuried(storage, buried);
-  return upload;
+  return present((await reserveUploads(storage, uploader, [size], attempt))[0]);
 }
 
 export async function ownUpload({ db }: Storage, uploader: Uploader, id: string): Promise<Upload> {
