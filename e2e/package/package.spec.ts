@@ -86,7 +86,8 @@ async function installAndUse(spec, page) {
   await page.getByRole("button", { name: "Ana opens a file" }).click();
   await expect(page.getByRole("region", { name: "Preview" })).toContainText("INTERIM RESULTS");
 
-  const invite = (id) => run(home, program, "authority", "invite", id, "--dir", join(home, "demo", "hospital.example"));
+  const invite = (id) =>
+    run(home, program, "authority", "invite", id, "--dir", join(home, "demo", `port-${port}`, "hospital.example"));
   await run(home, program, "join", await invite("new@hospital.example"));
   writeFileSync(join(home, "up.txt"), "There and back");
   const id = await run(home, program, "put", "up.txt", "-p", "doctor@hospital.example");

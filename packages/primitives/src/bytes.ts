@@ -7,10 +7,17 @@ const encoder = new TextEncoder();
 export const utf8 = (text: string): Bytes => encoder.encode(text);
 export const toHex = (bytes: Uint8Array): string => hex.encode(bytes);
 export const fromHex = (text: string): Bytes => hex.decode(text) as Bytes;
-export const toBase64Url = (bytes: Uint8Array): string => base64urlnopad.encode(bytes);
+/** Absent in a browser. A page of a listing is a megabyte of base64, which Node's own codec does many times faster. */
+const NodeBuffer: typeof Buffer | undefined = globalThis.Buffer;
+
+export const toBase64Url = (bytes: Uint8Array): string =>
+  NodeBuffer?.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64url") ?? base64urlnopad.encode(bytes);
 
 /** Undefined unless the text is the one unpadded base64url encoding of some bytes. */
 export function fromBase64Url(text: string): Bytes | undefined {
+  // Node passes over whatever is not base64, so its answer counts only if it encodes to the same text.
+  const quick = NodeBuffer?.from(text, "base64url");
+  if (quick) return quick.toString("base64url") === text ? new Uint8Array(quick) : undefined;
   try {
     return base64urlnopad.decode(text) as Bytes;
   } catch {

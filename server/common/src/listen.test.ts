@@ -85,3 +85,12 @@ test("a stop lets a request under way finish, takes no new one, and does not wai
   expect(await (await answer).text()).toBe("finished");
   await Promise.all([stopped, idle.gone]);
 });
+
+test("a client that trickles the body of a request which was refused is cut off", async () => {
+  const { open } = await start((_request, response) => response.writeHead(401).end(), { client: 1000 });
+  const socket = open("POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 1000000\r\n\r\n");
+  const [answer] = await once(socket, "data");
+  const trickle = setInterval(() => socket.write("x"), 20);
+  await socket.gone.finally(() => clearInterval(trickle));
+  expect(String(answer)).toContain("401");
+});

@@ -24,12 +24,14 @@ function watchProgress(request: IncomingMessage, response: ServerResponse, perio
   const { socket } = request;
   let [read, written, stalls] = [socket.bytesRead, socket.bytesWritten, 0];
   const timer = setInterval(() => {
+    if (socket.destroyed || (response.closed && request.complete)) return clearInterval(timer);
     const isSlow = !request.complete && request.readableLength === 0 && socket.bytesRead - read < MIN_PROGRESS;
     stalls = socket.writableLength > 0 && socket.bytesWritten === written ? stalls + 1 : 0;
     if (isSlow || stalls >= READER_PATIENCE) socket.destroy();
     [read, written] = [socket.bytesRead, socket.bytesWritten];
-  }, period);
-  response.on("close", () => clearInterval(timer));
+  }, period).unref();
+  // A refused request can go on trickling its body after the answer.
+  response.on("close", () => (request.complete || socket.destroyed) && clearInterval(timer));
 }
 
 /** Fails with `port-taken`, or with `bad-input` if the address cannot be used at all. */

@@ -26,6 +26,7 @@ export const MIGRATIONS: Migration[] = [
     "create index items_by_parent on items (parent, position) where parent is not null",
     "create index items_by_change on items (changed)",
     "create index items_in_trash on items (trashed) where trashed is not null",
+    "create index trash_by_owner on items (owner_id, owner_home, position) where trashed is not null",
     "create index items_by_owner on items (owner_id, owner_home, position)",
     "create index top_items_by_owner on items (owner_id, owner_home, kind, position) where parent is null",
     "create index items_by_host on items (host_id, host_home, position) where host_id is not null",

@@ -90,6 +90,8 @@ async function measureOn(
   for (const [i, size] of sizes.entries()) {
     const from = (sizes[i - 1] ?? policies) / policies;
     bytes.push(await withStore(backEnd.location, {}, (store) => grow(store, policies, from, size / policies)));
+    // Or the smaller store would be timed on colder code, which flatters the ratio.
+    if (i === 0) await timeCases(cluster, readers, 21);
     ms.push(await timeCases(cluster, readers, 21));
   }
   if (server.kill()) await once(server, "exit");

@@ -131,8 +131,8 @@ export async function deleteLeaversFiles(
       .execute())
       await discardUpload(storage, upload);
   }
-  const deleted = await deleteItems(storage, owner, (own) =>
-    ids ? own.where("id", "in", ids) : own.orderBy("position", "desc").limit(DELETE_BATCH),
+  const deleted = await deleteItems(storage, owner, ids, (own) =>
+    ids ? own : own.orderBy("position", "desc").limit(DELETE_BATCH),
   );
   log.info(
     { admin: caller.account.id, leaver: owner.owner_id, home: owner.owner_home, deleted },

@@ -1,9 +1,9 @@
 import { PolysealError } from "@polyseal/primitives";
 import { sameAccount } from "@polyseal/protocol";
-import type { Selectable, UpdateObject } from "kysely";
+import { type Expression, type Selectable, type SqlBool, sql, type UpdateObject } from "kysely";
 import { changeAccount } from "../accounts/accounts.ts";
 import { type Caller, ownerColumns } from "../gate/callers.ts";
-import type { Db, Tables } from "../schema.ts";
+import type { Db, Owned, Tables } from "../schema.ts";
 import type { Storage } from "../storage.ts";
 
 export type Item = Selectable<Tables["items"]>;
@@ -13,6 +13,10 @@ export const isOwner = ({ account }: Caller, { owner_id, owner_home }: Item): bo
 
 export const findItem = (db: Db, id: string): Promise<Item | undefined> =>
   db.selectFrom("items").selectAll().where("id", "=", id).executeTakeFirst();
+
+/** Written so that no index on the owner fits: SQLite would go through all of their items to find these few. */
+export const ownAmong = ({ owner_id, owner_home }: Owned, ids: readonly string[]): Expression<SqlBool> =>
+  sql`id in (${sql.join(ids)}) and owner_id || ' ' || owner_home = ${`${owner_id} ${owner_home}`}`;
 
 const notYours = (): PolysealError => new PolysealError("not-found", "You own no such file or folder.");
 
@@ -34,8 +38,7 @@ export async function changeOwn(
     const { numUpdatedRows } = await trx
       .updateTable("items")
       .set({ ...columns, changed: await storage.engine.changeNumber(trx) })
-      .where("id", "in", ids)
-      .where((eb) => eb.and(owner))
+      .where(ownAmong(owner, ids))
       .executeTakeFirst();
     if (numUpdatedRows < new Set(ids).size) throw notYours();
   });

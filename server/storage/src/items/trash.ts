@@ -5,7 +5,7 @@ import { type Caller, ownerColumns } from "../gate/callers.ts";
 import type { Owned, Tables } from "../schema.ts";
 import type { Storage } from "../storage.ts";
 import { buryBlobs, removeBuried } from "../uploads/dead-blobs.ts";
-import { changeOwn } from "./ownership.ts";
+import { changeOwn, ownAmong } from "./ownership.ts";
 
 const DAY = 24 * 3600_000;
 const BATCH = 1000;
@@ -22,13 +22,18 @@ export function restoreFromTrash(storage: Storage, caller: Caller, { ids }: Stor
   return changeOwn(storage, caller, ids, { trashed: null });
 }
 
-/** Deletes for good, with every version, the items that `choose` finds among an account's. Gives how many. */
-export async function deleteItems(storage: Storage, owner: Owned, choose: (own: Choice) => Choice): Promise<number> {
+/** Deletes for good, with every version, what `choose` finds among an account's `among`, or all its items. Gives how many. */
+export async function deleteItems(
+  storage: Storage,
+  owner: Owned,
+  among: readonly string[] | undefined,
+  choose: (own: Choice) => Choice,
+): Promise<number> {
   const { count, buried } = await changeAccount(storage, owner, async (trx) => {
     const own = trx
       .selectFrom("items")
       .select("id")
-      .where((eb) => eb.and(owner));
+      .where((eb) => (among ? ownAmong(owner, among) : eb.and(owner)));
     const chosen = (await choose(own).execute()).map(({ id }) => id);
     const ids = storage.engine.each(chosen);
     const versions = await trx
@@ -55,9 +60,7 @@ export async function deleteItems(storage: Storage, owner: Owned, choose: (own: 
 
 /** Deletes those of the items that are in the caller's trash. The rest may be gone already, by an earlier try. */
 export async function purge(storage: Storage, caller: Caller, { ids }: StorageInput<"purge">): Done {
-  await deleteItems(storage, ownerColumns(caller), (own) =>
-    own.where("id", "in", ids).where("trashed", "is not", null),
-  );
+  await deleteItems(storage, ownerColumns(caller), ids, (own) => own.where("trashed", "is not", null));
   return {};
 }
 
@@ -70,7 +73,9 @@ export async function emptyOldTrash(storage: Storage): Promise<void> {
     .where("trashed", "<", before);
   for (const owner of await owners.execute()) {
     // Chosen again under the account's lock, so that what has just been restored stays.
-    while ((await deleteItems(storage, owner, (own) => own.where("trashed", "<", before).limit(BATCH))) === BATCH)
+    while (
+      (await deleteItems(storage, owner, undefined, (own) => own.where("trashed", "<", before).limit(BATCH))) === BATCH
+    )
       storage.closing.throwIfAborted();
   }
 }

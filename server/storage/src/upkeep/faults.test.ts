@@ -1,10 +1,13 @@
 // Fails each step of each write in turn. Nothing may have changed, and the same request must then work.
 
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { randomBytes } from "@polyseal/primitives";
 import { decodeHeader, storageRoutes as routes } from "@polyseal/protocol";
 import { migrate } from "@polyseal/server-common";
 import { sql } from "kysely";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { HAS_SERVICES } from "../../../../scripts/empty-store.mjs";
 import { inPostgres } from "../backends/postgres.ts";
 import { openStore } from "../backends/store.ts";
 import { MIGRATIONS } from "../migrations.ts";
@@ -176,3 +179,40 @@ onEachBackEnd((backEnd) => {
       });
     });
 });
+
+test.skipIf(!HAS_SERVICES)(
+  "when S3 goes away in mid-request, the client is told to try again, and that works",
+  async () => {
+    let allowance = Number.POSITIVE_INFINITY;
+    const { port } = new URL(process.env.AWS_ENDPOINT_URL);
+    const wire = createServer((near) => {
+      const far = connect(port, "127.0.0.1");
+      for (const socket of [near, far])
+        socket.on("error", () => undefined).on("close", () => near.destroy() && far.destroy());
+      near
+        .pipe(far)
+        .pipe(near)
+        .on("data", ({ length }) => {
+          allowance -= length;
+          if (allowance < 0) near.destroy();
+        });
+    }).listen(0, "127.0.0.1");
+    await once(wire, "listening");
+    vi.stubEnv("AWS_ENDPOINT_URL_S3", `http://127.0.0.1:${wire.address().port}`);
+    onTestFinished(vi.unstubAllEnvs);
+    onTestFinished(() => void wire.close());
+    const { storage, sam } = await startWorld(SERVICES);
+    const kept = await sam.put(null);
+    const { blob, ...record } = await sam.sealed(null, [], {}, 2 ** 24);
+    const upload = await sam.reserve(blob.length);
+
+    allowance = 2 ** 20;
+    expect((await sam.patch(upload, 0, blob)).status).toBe(503);
+    await expect(sam.read(kept)).rejects.toMatchObject({ code: "unavailable" });
+    expect(await Promise.all([1, 2, 3, 4].map(() => sam.offset(upload)))).toEqual(Array(4).fill("0"));
+    allowance = Number.POSITIVE_INFINITY;
+    await sam.patch(upload, 0, blob);
+    await sam.call(routes.commit, { ...record, upload });
+    expect(await storage.faults()).toEqual([]);
+  },
+);

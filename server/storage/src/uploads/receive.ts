@@ -90,5 +90,8 @@ export function receive(
     }
     storage.metrics.bytes.inc({ direction: "in" }, length);
     return received;
-  }).finally(() => request.resume());
+  }).finally(() => {
+    // What was refused is drained, or the connection would be stuck. The listener outlasts a read that is still pending.
+    request.on("data", () => undefined).resume();
+  });
 }

@@ -65,7 +65,6 @@ export async function reserveUploads(
     created,
     attempt,
   }));
-  await storage.blobs.checkRoom(sizeOf(uploads));
   const buried = await changeAccount(storage, payer, async (trx) => {
     const open = await trx.selectFrom("uploads").select(["id", "attempt", "size"]).where(madeBy(payer)).execute();
     const earlier = open.filter((other) => attempt !== null && other.attempt === attempt);
@@ -82,6 +81,7 @@ export async function reserveUploads(
       earlier.map(({ id }) => id),
     );
     await charge(storage, trx, payer, sizeOf(uploads) - sizeOf(earlier));
+    await storage.blobs.checkRoom(sizeOf(uploads));
     return ids;
   });
   await removeBuried(storage, buried);
