@@ -156,14 +156,9 @@ test("the tarball gives the program, and the SDK with types, in Node and in a bu
   );
   await tool("tsc", ...strict, "--module", "preserve", "page.ts");
 
-  // Servers answer only an authority's own origin, so the browser is given the bundle as if it came from there.
-  await tool("vite", "build", "--base", "/sdk/");
-  const bundled = await visitor({ serviceWorkers: "block" });
-  await bundled
-    .context()
-    .route(`${url}/sdk/**`, (route) =>
-      route.fulfill({ path: join(home, "dist", route.request().url().split("/sdk/")[1]) }),
-    );
+  // Servers answer only an authority's own origin, so the bundle goes among the files that the demo's authority serves.
+  await tool("vite", "build", "--base", "/sdk/", "--outDir", "node_modules/polyseal/apps/cli/dist/web/demo/sdk");
+  const bundled = await visitor();
   await bundled.addInitScript(() => {
     window.Worker = class extends Worker {
       constructor(...args) {
