@@ -4,7 +4,21 @@ import Sqlite from "better-sqlite3";
 import { simpleParser } from "mailparser";
 import { SMTPServer } from "smtp-server";
 import { adminOf } from "../support/admin.ts";
-import { accept, button, expect, follow, heading, link, review, share, test, textFile } from "../support/people.ts";
+import {
+  accept,
+  button,
+  choose,
+  expect,
+  follow,
+  heading,
+  link,
+  review,
+  share,
+  test,
+  textFile,
+  tray,
+  writePolicy,
+} from "../support/people.ts";
 import { succeed } from "../support/program.ts";
 import { CLIENT, startProvider } from "../support/provider.ts";
 
@@ -73,9 +87,10 @@ test("an admin sets up sign-in, and a newcomer with a file link signs in, and ag
   const preview = page.getByRole("region", { name: "Preview" });
   await expect(preview).toHaveText("The content of findings.txt.");
 
-  // A week passes, and by then she is in too many groups for a token.
-  const db = new Sqlite(join(agency.dir, "authority.db"));
-  db.exec(`update logins set time = time - ${168 * 3600_000}`).close();
+  const aWeekPasses = () =>
+    new Sqlite(join(agency.dir, "authority.db")).exec(`update logins set time = time - ${168 * 3600_000}`).close();
+  // By then she is in too many groups for a token.
+  aWeekPasses();
   const { groups: _, ...rest } = accounts.rae;
   accounts.rae = { ...rest, _claim_names: { groups: "a" }, _claim_sources: { a: { endpoint: issuer } } };
   await page.reload();
@@ -84,6 +99,20 @@ test("an admin sets up sign-in, and a newcomer with a file link signs in, and ag
   await expect(preview).toHaveText("The content of findings.txt.");
   await link(page, "My attributes").click();
   await expect(page.getByRole("region", { name: agency.name })).toContainText(/auditor.*unit: tax/);
+
+  await test.step("an upload that meets a lapsed sign-in says so, and goes on after the next", async () => {
+    await link(page, "My files").click();
+    await choose(page, "Upload", textFile("return.txt"));
+    await writePolicy(page, "auditor@agency.example");
+    aWeekPasses();
+    await button(page, "Seal and upload").click();
+    await expect(tray(page).getByRole("alert")).toContainText(/sign in/i);
+    await link(page, "Sign in").click();
+    await button(page, "Continue to sign in").click();
+    await choose(page, "Resume", textFile("return.txt"));
+    await link(page, "My files").first().click();
+    await expect(page.getByRole("row", { name: "return.txt" })).toContainText("auditor");
+  });
 
   await link(admin, "Admin").click();
   await open("Settings");

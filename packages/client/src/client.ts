@@ -16,7 +16,8 @@ import { type FolderContents, folderContents, get, type StoredEntry } from "./dr
 import { Drive } from "./drive/drive.ts";
 import { type Listing, list } from "./drive/list.ts";
 import type { Outgoing } from "./drive/outgoing.ts";
-import { type PutOptions, put, type Stored } from "./drive/put.ts";
+import { type PutOptions, put } from "./drive/put.ts";
+import type { Stored } from "./drive/put-items.ts";
 import { linkOf } from "./drive/records.ts";
 import { FileRequests } from "./drive/requests.ts";
 import type { ProfileStore } from "./profile/store.ts";

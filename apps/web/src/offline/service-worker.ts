@@ -29,9 +29,8 @@ const offers = new Map<string, { offer: Offer; port: MessagePort }>();
 
 scope.addEventListener("install", (event) => {
   // Where the browser can, calls to servers skip this worker, which would only copy their bodies.
-  const direct = event
-    .addRoutes?.({ condition: { urlPattern: "*://*:*/v1/*" }, source: "network" })
-    .catch(() => undefined);
+  const urlPattern = { protocol: "*", hostname: "*", port: "*", pathname: "/v1/*" };
+  const direct = event.addRoutes?.({ condition: { urlPattern }, source: "network" }).catch(() => undefined);
   event.waitUntil(Promise.all([direct, keepApp().then(() => scope.skipWaiting())]));
 });
 

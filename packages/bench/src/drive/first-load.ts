@@ -5,7 +5,7 @@ import { withChromium } from "../harness/chromium.ts";
 import { figure, table } from "../harness/markdown.ts";
 import { startFederation } from "../harness/servers.ts";
 import { inWorkspace } from "../harness/workspace.ts";
-import { enrolled, press } from "./web-app.ts";
+import { chooseUpload, enrolled, press } from "./web-app.ts";
 
 /** KiB on the wire. */
 interface Load {
@@ -53,9 +53,7 @@ export const firstLoad: Benchmark<Load[]> = {
         workspace.run("ben", "join", authority.invite("ben@hospital.example"));
         workspace.run("ben", "put", workspace.path("note.txt"), "-p", policy);
         await page.goto(authority.url);
-        await page.locator("input[type=file][multiple]").first().setInputFiles(workspace.path("note.txt"));
-        await page.getByRole("tab", { name: "Text" }).click();
-        await page.getByLabel("Policy text").fill(policy);
+        await chooseUpload(page, workspace.path("note.txt"), policy);
         await press(page, "Seal and upload");
         await page.getByText("Sealed and uploaded").waitFor();
         return [

@@ -1,16 +1,14 @@
-import { execFile } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
-import { closeSync, createReadStream, openSync, writeSync } from "node:fs";
+import { closeSync, createReadStream, existsSync, openSync, writeSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { promisify } from "node:util";
-import type { Browser } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import type { Benchmark } from "../harness/benchmark.ts";
-import { withChromium } from "../harness/chromium.ts";
 import { figure, table } from "../harness/markdown.ts";
 import { startFederation } from "../harness/servers.ts";
-import { elapsed } from "../harness/timing.ts";
 import { inWorkspace } from "../harness/workspace.ts";
-import { enrolled, longestTask, press, watchLongTasks } from "./web-app.ts";
+import { type UnwatchedBrowser, withUnwatchedChromium } from "./unwatched.ts";
+import { accept, chooseUpload, press } from "./web-app.ts";
 
 const MIB = 2 ** 20;
 
@@ -25,14 +23,6 @@ interface Figures {
   mib: number;
   upload: Cost;
   download: Cost;
-}
-
-async function residentMib(browser: Browser): Promise<number> {
-  const session = await browser.newBrowserCDPSession();
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  await session.detach();
-  const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", processInfo.map(({ id }) => id).join()]);
-  return stdout.split(/\s+/).reduce((total, kib) => total + Number(kib), 0) / 1024;
 }
 
 /** Gives the file's SHA-256. */
@@ -53,48 +43,68 @@ async function hashOf(path: string): Promise<string> {
   return hash.digest("hex");
 }
 
+/** Has the page press a button once the debugger has gone, and tell in its title how the transfer went. */
+function arm(page: Page, name: string): Promise<void> {
+  return page.getByRole("button", { name, exact: true }).evaluate((button: HTMLElement) => {
+    let longest = 0;
+    const note = (tasks: PerformanceObserverEntryList): void => {
+      longest = Math.max(longest, ...tasks.getEntries().map(({ duration }) => duration));
+    };
+    const start = (): void => {
+      const [tasks, started] = [new PerformanceObserver(note), performance.now()];
+      tasks.observe({ type: "longtask" });
+      const watch = setInterval(() => {
+        const state = document.querySelector(".tray li")?.className;
+        if (state !== "done" && state !== "failed") return;
+        clearInterval(watch);
+        tasks.disconnect();
+        document.title = `${state} ${performance.now() - started} ${longest}`;
+      }, 50);
+      button.click();
+    };
+    document.title = "armed";
+    window.setTimeout(start, 2000);
+  });
+}
+
+async function costOf(browser: UnwatchedBrowser, button: string, mib: number, before: number): Promise<Cost> {
+  await browser.visit((page) => arm(page, button));
+  for (let peak = before; ; await setTimeout(200)) {
+    peak = Math.max(peak, await browser.residentMib());
+    const [state, milliseconds, longest] = (await browser.title()).split(" ");
+    if (state === "failed") throw new Error(`"${button}" failed.`);
+    if (state === "done")
+      return {
+        mibPerSecond: mib / (Number(milliseconds) / 1000),
+        growthMib: peak - before,
+        longestTask: Number(longest),
+      };
+  }
+}
+
 export const webTransfer: Benchmark<Figures> = {
   name: "web-transfer",
   slow: true,
   measure: (run) =>
     inWorkspace(run.program, (workspace) =>
-      withChromium(run, async (browser) => {
+      withUnwatchedChromium(run, workspace.path("browser"), async (browser) => {
         const mib = run.quick ? 256 : 2048;
         const path = workspace.path("large.bin");
         const sent = writeRandom(path, mib);
         const { authority } = await startFederation(workspace);
-        const page = await enrolled(browser, authority.invite("ana@hospital.example", "doctor"));
-        await page.goto(authority.url);
-        await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
-        await page.locator("input[type=file][multiple]").first().setInputFiles(path);
-        await page.getByRole("tab", { name: "Text" }).click();
-        await page.getByLabel("Policy text").fill("doctor@hospital.example");
-        const [before, takeLongest] = [await residentMib(browser), await watchLongTasks(page)];
+        await browser.visit(async (page) => {
+          await accept(page, authority.invite("ana@hospital.example", "doctor"));
+          await page.goto(authority.url);
+          await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
+          await chooseUpload(page, path, "doctor@hospital.example");
+        });
+        const before = await browser.residentMib();
+        const upload = await costOf(browser, "Seal and upload", mib, before);
+        await browser.visit((page) => press(page, "Clear finished transfers"));
+        const download = await costOf(browser, "Download large.bin", mib, before);
 
-        const costOf = async (transfer: () => Promise<unknown>): Promise<Cost> => {
-          let [peak, isOver] = [before, false];
-          const sampling = (async () => {
-            for (; !isOver; await setTimeout(200)) peak = Math.max(peak, await residentMib(browser));
-          })();
-          const milliseconds = await elapsed(transfer).finally(() => {
-            isOver = true;
-          });
-          await sampling;
-          return {
-            mibPerSecond: mib / (milliseconds / 1000),
-            growthMib: peak - before,
-            longestTask: await takeLongest(),
-          };
-        };
-        const upload = await costOf(async () => {
-          await press(page, "Seal and upload");
-          await page.getByText("Sealed and uploaded").waitFor();
-        });
-        let saved = "";
-        const download = await costOf(async () => {
-          const [started] = await Promise.all([page.waitForEvent("download"), press(page, "Download large.bin")]);
-          saved = await started.path();
-        });
+        const saved = join(browser.downloads, "large.bin");
+        for (let tries = 0; tries < 600 && !existsSync(saved); tries++) await setTimeout(100);
         if ((await hashOf(saved)) !== sent) throw new Error("The file that came down is not the one that went up.");
         return { mib, upload, download };
       }),
@@ -106,7 +116,8 @@ export const webTransfer: Benchmark<Figures> = {
         name,
         `${figure(cost.mibPerSecond)} MiB/s`,
         `${figure(cost.growthMib)} MiB`,
-        longestTask(cost.longestTask),
+        // The browser tells only of tasks over 50 ms.
+        cost.longestTask === 0 ? "under 50 ms" : `${figure(cost.longestTask)} ms`,
       ]),
       ["Target", "", "under 400 MiB", "100 ms at most"],
     ]),

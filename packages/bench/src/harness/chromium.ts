@@ -6,7 +6,12 @@ import { basename } from "node:path";
 import type { Browser } from "@playwright/test";
 import type { Run } from "./benchmark.ts";
 
-const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+export const QUIET = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+];
 
 export async function withChromium<T>(run: Run, work: (browser: Browser) => Promise<T>): Promise<T> {
   const { chromium } = await import("@playwright/test");

@@ -5,7 +5,7 @@ import type { Reshared } from "./bulk.ts";
 import { type FolderContents, selectionContents } from "./download.ts";
 import { type DriveChange, DriveIndex } from "./drive-index.ts";
 import { dropUpload, type InterruptedUpload, interruptedUploads } from "./jobs.ts";
-import type { Stored } from "./put.ts";
+import type { Stored } from "./put-items.ts";
 import { fetchOwn, linkOf } from "./records.ts";
 import { type ReencryptOptions, reencrypt } from "./reencrypt.ts";
 import { dropReshare, type PendingReshare, pendingReshares, type ReshareOptions, reshare } from "./reshare.ts";

@@ -1,29 +1,12 @@
-import type { Metadata } from "@polyseal/envelope";
-import { type Bytes, deriveKey, hasCode, PolysealError, present } from "@polyseal/primitives";
-import { BATCH_LIMITS, type ItemKind, itemIdOf, shortHash, storageRoutes } from "@polyseal/protocol";
-import { inTurn } from "../at-once.ts";
+import { PolysealError } from "@polyseal/primitives";
 import type { Device } from "../device.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
-import { Batches, isSmall, worthBatching } from "./batches.ts";
-import type { Item } from "./entries.ts";
+import { Batches, worthBatching } from "./batches.ts";
 import { type AdoptOption, checkReplaceable, inheritedPolicy, stayingPut, targetOf } from "./inherit.ts";
 import { asJob, type InterruptedUpload, type Job } from "./jobs.ts";
-import { Journal } from "./journal.ts";
-import { checkExpiry, measure, type OnProgress, type Outgoing, tally, withThumbnail } from "./outgoing.ts";
-import { fetchItem, fetchOwn, type Link, linkOf } from "./records.ts";
-import { Revisions } from "./revisions.ts";
-import { PIECE_SIZE } from "./sealed-blob.ts";
-
-import { type Destination, folderSigner, type Placed, sendHeader, type UploadOptions, uploadFile } from "./upload.ts";
-
-export interface Stored {
-  id: string;
-  kind: ItemKind;
-  /** The names from the top item down to this one. */
-  path: string[];
-  size: number;
-  version: number;
-}
+import { checkExpiry, measure, type OnProgress, type Outgoing, tally } from "./outgoing.ts";
+import { putAll, type Run, type Stored } from "./put-items.ts";
+import { fetchOwn, linkOf } from "./records.ts";
 
 export interface PutOptions extends PolicyOptions, AdoptOption {
   /** The folder to put the items in. In someone else's, that person can open them too. */
@@ -45,92 +28,7 @@ export interface PutOptions extends PolicyOptions, AdoptOption {
   onStored?: (item: Stored) => void;
 }
 
-interface Run extends Job, Omit<Destination, "storage">, Link {
-  options: PutOptions;
-  /** The policy, and the folder's owner if that is someone else. */
-  readers: string;
-  alsoFor: Bytes | undefined;
-  replaced: Item | undefined;
-  mark: Metadata["stale"];
-  /** Takes the small files, if there are enough of them to be worth it. */
-  batches: Batches | undefined;
-  counter(): (done: number) => void;
-}
-
-/** What an earlier run stored under this id, if anything. */
-async function storedBefore(run: Run, id: string, version: number): Promise<Item | undefined> {
-  if (!run.isResumed) return undefined;
-  return fetchItem(run, id, version).catch((error: unknown) =>
-    hasCode(error, "not-found") ? undefined : Promise.reject(error),
-  );
-}
-
-async function putOne(run: Run, item: Outgoing, parent: string | null, path: string[], twin: number): Promise<Stored> {
-  const { device, storage, replaced, alsoFor } = run;
-  const { signal, expires } = run.options;
-  const source = "source" in item ? item.source : undefined;
-  const [kind, size] = [source ? ("file" as const) : ("folder" as const), source?.size ?? 0];
-  const { metadata } = item;
-  // A file that has changed since the last run, or whose policy has, gets another id. A folder's time moves too easily to count.
-  const state = JSON.stringify([run.readers, source && [size, metadata.modified, source.stamp]]);
-  const owner = (await device.keyring()).account;
-  const version = (replaced?.header.version ?? 0) + 1;
-
-  for (let attempt = 0; ; attempt++) {
-    signal?.throwIfAborted();
-    const nonce =
-      replaced?.header.nonce ??
-      deriveKey(run.seed, "put/nonce", parent ?? "", metadata.name, twin, state, attempt).slice(0, 16);
-    const placed: Placed = { owner, nonce, parent, version, revision: 1, metadata, alsoFor };
-    const id = itemIdOf(kind, placed);
-    const earlier = await storedBefore(run, id, version);
-    // What an earlier run stored and its owner then threw away does not count as uploaded.
-    if (earlier?.trashed && !replaced) continue;
-
-    const onProgress = run.counter();
-    if (!earlier && "source" in item) {
-      const file = { ...placed, metadata: { ...(await withThumbnail(item)), stale: run.mark } };
-      // A file that fits one request has nothing to resume.
-      const journal = size > PIECE_SIZE && shortHash("put/file", ...path, metadata.name, `${twin}`);
-      const place = journal ? await run.placeFor(journal, `${id} ${version} ${state}`) : undefined;
-      const terms = { follows: replaced?.header.revision, expires };
-      const commit: UploadOptions["commit"] = (record) => storage.call(storageRoutes.commit, { ...record, ...terms });
-      await (run.batches && isSmall(item)
-        ? run.batches.upload(run, file, item.source, signal)
-        : uploadFile(run, file, item.source, { place, signal, onProgress, commit }));
-    } else if (!earlier) {
-      await sendHeader(run, placed, await Journal.open(undefined), {
-        sign: folderSigner(null),
-        send: (record) => storage.call(storageRoutes.createFolder, { ...record, expires }),
-      });
-    }
-    onProgress(size);
-    if (replaced) await new Revisions(device.store).note([{ id, header: placed }]);
-    return { id, kind, path: [...path, metadata.name], size, version };
-  }
-}
-
-async function putAll(run: Run, items: readonly Outgoing[], parent: string | null, path: string[]): Promise<Stored[]> {
-  const namesakes = new Map<string, number>();
-  const stored: Stored[] = [];
-  const start = (item: Outgoing): Promise<Stored> => {
-    const twin = namesakes.get(item.metadata.name) ?? 0;
-    namesakes.set(item.metadata.name, twin + 1);
-    return putOne(run, item, parent, path, twin);
-  };
-  // Small files go two batches at a time, one being sent while the next is sealed, and others four at a time.
-  const shareOf = (item: Outgoing): number => 1 / (run.batches && isSmall(item) ? 2 * BATCH_LIMITS.files : 4);
-  await inTurn(items, shareOf, start, (item) => {
-    stored.push(item);
-    run.options.onStored?.(item);
-  });
-  const below: Stored[][] = [];
-  for (const [i, item] of items.entries()) {
-    const folder = present(stored[i]);
-    if ("children" in item) below.push(await putAll(run, item.children, folder.id, folder.path));
-  }
-  return stored.concat(...below);
-}
+const hasFolder = (items: readonly Outgoing[]): boolean => items.some((item) => "children" in item);
 
 function describeJob(items: readonly Outgoing[], size: number, options: PutOptions): InterruptedUpload | undefined {
   const { resumeKey, policy, allowUnknown, inherit, parent, replace, ifPolicy, expires } = options;
@@ -146,22 +44,18 @@ function describeJob(items: readonly Outgoing[], size: number, options: PutOptio
   };
 }
 
-export async function put(device: Device, items: readonly Outgoing[], options: PutOptions): Promise<Stored[]> {
-  const total = measure(items);
-  const hasFolder = items.some((item) => "children" in item);
-  if (options.replace !== undefined && (items.length !== 1 || hasFolder))
-    throw new PolysealError("usage", "A new version is exactly one file.");
-  if (options.replace !== undefined && options.parent !== undefined)
-    throw new PolysealError("usage", "A new version stays in its file's folder. Move the file first.");
-  if (options.inherit && (options.parent ?? options.replace) === undefined)
-    throw new PolysealError("usage", "There is no folder whose policy could be taken.");
-  checkExpiry(options.expires, device.now());
+/** Settles where the items go and who they are for, before anything is sent. */
+async function prepare(
+  device: Device,
+  items: readonly Outgoing[],
+  options: PutOptions,
+): Promise<Omit<Run, keyof Job | "counter">> {
   // A bad policy is refused before storage is asked anything.
   const named = options.policy === undefined ? undefined : await Audience.of(device, options);
   const link = await linkOf(device);
 
   const target = options.parent === undefined ? undefined : await targetOf(link, options.parent);
-  if (target?.alsoFor && hasFolder)
+  if (target?.alsoFor && hasFolder(items))
     throw new PolysealError("usage", "Only files can be added to someone else's folder, and not folders.");
   const replaced = options.replace === undefined ? undefined : await fetchOwn(link, options.replace, "file");
   const mark = replaced && (await checkReplaceable(link, replaced, options.ifPolicy));
@@ -174,18 +68,32 @@ export async function put(device: Device, items: readonly Outgoing[], options: P
   // Signing in now makes a server that is down fail at once, and not after an upload's retries.
   await link.storage.withToken(async () => undefined);
 
-  const run = {
+  return {
     ...link,
-    audience,
-    options: { ...options, expires },
+    parent,
     alsoFor,
+    audience,
     replaced,
     mark,
+    options: { ...options, expires },
+    readers: JSON.stringify(audience.policy),
     writer: () => device.writer(),
+    batches: worthBatching(items) ? new Batches(link.storage, expires) : undefined,
   };
-  const [readers, counter] = [JSON.stringify(audience.policy), tally(total, options.onProgress)];
-  const batches = worthBatching(items) ? new Batches(link.storage, expires) : undefined;
-  return asJob(device.store, describeJob(items, total, options), (job) =>
-    putAll({ ...run, ...job, readers, counter, batches }, items, parent, []),
-  );
+}
+
+export async function put(device: Device, items: readonly Outgoing[], options: PutOptions): Promise<Stored[]> {
+  const total = measure(items);
+  if (options.replace !== undefined && (items.length !== 1 || hasFolder(items)))
+    throw new PolysealError("usage", "A new version is exactly one file.");
+  if (options.replace !== undefined && options.parent !== undefined)
+    throw new PolysealError("usage", "A new version stays in its file's folder. Move the file first.");
+  if (options.inherit && (options.parent ?? options.replace) === undefined)
+    throw new PolysealError("usage", "There is no folder whose policy could be taken.");
+  checkExpiry(options.expires, device.now());
+  // The job is on record from the start, so one that has to wait for a connection or a sign-in can be taken up again.
+  return asJob(device.store, describeJob(items, total, options), async (job) => {
+    const run = { ...(await prepare(device, items, options)), ...job, counter: tally(total, options.onProgress) };
+    return putAll(run, items, run.parent, []);
+  });
 }

@@ -2,7 +2,8 @@ import { contentSource, inOrder } from "@polyseal/envelope";
 import { PolysealError, present } from "@polyseal/primitives";
 import { sealedFileOf } from "./download.ts";
 import { type Entry, entryOf, type Unreadable, unreadableOf, viewpointOf } from "./entries.ts";
-import { type PutOptions, put, type Stored } from "./put.ts";
+import { type PutOptions, put } from "./put.ts";
+import type { Stored } from "./put-items.ts";
 import { checkKind, fetchItem, fetchOwn, type Link, openAll, openItem } from "./records.ts";
 
 export interface Versions {
