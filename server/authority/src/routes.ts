@@ -1,4 +1,4 @@
-import { fromHex, PolysealError, quote, toHex } from "@polyseal/primitives";
+import { fromHex, toHex } from "@polyseal/primitives";
 import { deviceIdOf, authorityRoutes as routes } from "@polyseal/protocol";
 import { answer, createApp, type Logger, Sessions } from "@polyseal/server-common";
 import express, { type Express, type Request } from "express";
@@ -31,7 +31,7 @@ export interface AuthorityAppOptions {
 
 export function createAuthorityApp(
   authority: Authority,
-  { log, webRoot, trustProxy = "loopback", workers }: AuthorityAppOptions,
+  { log, webRoot, trustProxy, workers }: AuthorityAppOptions,
 ): Express {
   const sessions = new Sessions(authority.db, authority.url, authority.now);
   const deviceOf = async (request: Request): Promise<string> => toHex(await sessions.subjectOf(request));
@@ -60,7 +60,8 @@ export function createAuthorityApp(
     return {};
   });
 
-  const app = createApp({
+  return createApp({
+    trustProxy,
     log,
     sessions,
     gate: importer.holdWrites,
@@ -74,12 +75,4 @@ export function createAuthorityApp(
       ...(webRoot ? [webApp(authority, webRoot)] : []),
     ],
   });
-  try {
-    return app.set("trust proxy", trustProxy);
-  } catch {
-    throw new PolysealError(
-      "bad-input",
-      `${quote(trustProxy)} is not a list of IP addresses or ranges, such as 10.0.0.5,10.1.0.0/16.`,
-    );
-  }
 }

@@ -1,4 +1,4 @@
-import { conform, PolysealError } from "@polyseal/primitives";
+import { conform, PolysealError, quote } from "@polyseal/primitives";
 import { challengeRoute, type Route } from "@polyseal/protocol";
 import cors from "cors";
 import express, { type Express, type Request, type RequestHandler, type Router } from "express";
@@ -37,10 +37,20 @@ export interface AppOptions {
   gate?: RequestHandler;
   routers: Router[];
   isOutage?: OutageTest;
+  /** The addresses, with commas between, of proxies whose `X-Forwarded-For` is believed. By default, this machine's. */
+  trustProxy?: string;
 }
 
 /** What every server has around its own routes: safe headers, CORS, logs, challenges, health and coded errors. */
-export function createApp({ log, sessions, allowsOrigin, gate, routers, isOutage }: AppOptions): Express {
+export function createApp({
+  log,
+  sessions,
+  allowsOrigin,
+  gate,
+  routers,
+  isOutage,
+  trustProxy = "loopback",
+}: AppOptions): Express {
   const app = express();
   app.set("etag", false);
   app.use(logRequests(log));
@@ -77,7 +87,14 @@ export function createApp({ log, sessions, allowsOrigin, gate, routers, isOutage
     throw new PolysealError("not-found", "This server has no such route.");
   });
   app.use(answerErrors(log, isOutage));
-  return app;
+  try {
+    return app.set("trust proxy", trustProxy);
+  } catch {
+    throw new PolysealError(
+      "bad-input",
+      `${quote(trustProxy)} is not a list of IP addresses or ranges, such as 10.0.0.5,10.1.0.0/16.`,
+    );
+  }
 }
 
 interface Layer {

@@ -1,4 +1,4 @@
-import { conform, PolysealError, quote } from "@polyseal/primitives";
+import { conform } from "@polyseal/primitives";
 import {
   BLOB_PATH,
   challengeRoute,
@@ -28,11 +28,6 @@ import { tusRoutes } from "./uploads/tus.ts";
 
 const LINK_PATH = "/file/:id";
 
-export interface StorageAppOptions {
-  /** The addresses, with commas between, of proxies whose `X-Forwarded-For` is believed. By default, this machine's. */
-  trustProxy?: string;
-}
-
 type AddRoute<Who> = <I, O>(route: Route<I, O>, act: (storage: Storage, who: Who, input: I) => Promise<O>) => void;
 
 /** Gives a way to add routes whose caller is known before their body is read. */
@@ -46,7 +41,7 @@ function routesFor<Who>(storage: Storage, router: Router, identify: (request: Re
   };
 }
 
-export function createStorageApp(storage: Storage, { trustProxy = "loopback" }: StorageAppOptions = {}): Express {
+export function createStorageApp(storage: Storage, { trustProxy }: { trustProxy?: string } = {}): Express {
   const { stranger, caller, guest } = gateOf(storage);
   const gate = express.Router().use(storage.metrics.observe);
   gate.get("/healthz", (_request, _response, next) => storage.engine.cursor().then(() => next()));
@@ -92,7 +87,8 @@ export function createStorageApp(storage: Storage, { trustProxy = "loopback" }: 
     bearerToken(request.headers.authorization).startsWith(REQUEST_TOKEN_PREFIX) ? guest(request) : caller(request),
   );
 
-  const app = createApp({
+  return createApp({
+    trustProxy,
     log: storage.log,
     sessions: storage.sessions,
     allowsOrigin: async (origin) => storage.authorities.allowsOrigin(origin),
@@ -100,12 +96,4 @@ export function createStorageApp(storage: Storage, { trustProxy = "loopback" }: 
     routers: [api, uploads],
     isOutage,
   });
-  try {
-    return app.set("trust proxy", trustProxy);
-  } catch {
-    throw new PolysealError(
-      "bad-input",
-      `${quote(trustProxy)} is not a list of IP addresses or ranges, such as 10.0.0.5,10.1.0.0/16.`,
-    );
-  }
 }
