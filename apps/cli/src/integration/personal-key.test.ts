@@ -162,3 +162,37 @@ test("a device that has only looked at files has no key yet, so a recovery code 
   expect(await used.devices.recover(await desk.devices.recoveryCode())).toEqual({ isCurrent: false });
   expect([await used.names(), await used.devices.recoveryCode()]).toEqual([["diary", "notes"], own]);
 });
+
+test("a link that broke off does not count as another copy of the key", async () => {
+  const { h, person, device } = await startFederation();
+  const desk = await person("ana", [h]);
+  await desk.sealText("private");
+  const { sides } = await meet(device(), desk, h.url);
+  h.intercept = (request, _response, pass) => (request.url === "/v1/devices" ? request.destroy() : pass());
+  expect((await Promise.allSettled(sides.map((side) => side.confirm())))[0].status).toBe("rejected");
+  await expect(desk.devices.forget()).rejects.toMatchObject({ code: "needs-confirmation" });
+  expect((await desk.profile()).personalKey.linked).toEqual([]);
+});
+
+test("a peer's word of a removal counts even if its key loses, so the key never reaches the removed device", async () => {
+  const { h, u, desk, phone, laptop, device } = await setUp();
+  // The desk's key shuts out a device of which the laptop never hears. The authorities tell neither of the other's removal.
+  const spare = await idOf(await link(device(), desk, h.url));
+  await link(phone, laptop, h.url);
+  for (const authority of [h, u]) {
+    const hiding = rewriting((path, answer) => (path === "/v1/me" ? { ...answer, removed: [] } : answer));
+    authority.intercept = (request, response, pass) =>
+      request.url.endsWith("/device-removals") ? response.end("{}") : hiding(request, response, pass);
+  }
+  await laptop.sync();
+  const hidden = h.intercept;
+  h.intercept = (request, response, pass) =>
+    request.url.includes("replacement") ? response.end("{}") : hidden(request, response, pass);
+  await desk.devices.remove(spare);
+  h.intercept = hidden;
+  await laptop.devices.remove(await idOf(phone));
+
+  for (const client of [desk, phone, laptop]) await client.sync();
+  for (const sender of [desk, laptop])
+    expect(await opens(await sender.sealText("new"), desk, laptop, phone)).toEqual([true, true, false]);
+});

@@ -28,6 +28,10 @@ function Remove({ device, onClose }: { device: Listed; onClose: () => void }): R
         It can still open older files that it has a copy of. Look for devices that you do not know, too: a thief may
         have linked one.
       </p>
+      <p className="aside">
+        If you sign in through your organisation, end that device's session there too, or it could join again as a new
+        device.
+      </p>
     </FormDialog>
   );
 }

@@ -2,7 +2,7 @@ import { hasCode, PolysealError, quote } from "@polyseal/primitives";
 import { deviceRoutes } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import { emptyKeyring, KEYRING, type Keyring } from "../profile/keyring.ts";
-import { isShutOut, remainingPeers } from "../profile/personal-key.ts";
+import { isShutOut, keyHolders } from "../profile/personal-key.ts";
 import { callAt } from "../trust/membership.ts";
 import { refresh } from "../trust/pins.ts";
 import { atEach, sync } from "../trust/sync.ts";
@@ -60,7 +60,7 @@ export async function forget(device: Device, force: boolean): Promise<void> {
   const problems = await sync(device);
   const keyring = await device.keyring();
   const { personalKeys, custody, account } = keyring.data;
-  const isHandedOn = remainingPeers(keyring).length > 0 && !problems.has(account?.home ?? "");
+  const isHandedOn = keyHolders(keyring).length > 0 && !problems.has(account?.home ?? "");
   if (personalKeys.length > 0 && !isHandedOn && !force) {
     const fate =
       custody.recoveryCode === "seen"

@@ -18,6 +18,7 @@ import * as z from "zod";
 import type { Device } from "../device.ts";
 import type { Keyring, KeyringData, Peer } from "../profile/keyring.ts";
 import {
+  afterRemovals,
   bundleOf,
   currentKey,
   isRemoved,
@@ -67,7 +68,10 @@ export function withOffer(keyring: Keyring, from: string, self: string, offered:
   const excludes = [...new Set(offered.excludes)].sort();
   const hasSay = !isRemoved(keyring, from) && !excludes.includes(from) && !excludes.includes(self);
   const bundle = { keys: offered.keys, excludes };
-  return hasSay && supersedes(bundle, bundleOf(data)) ? withKeysTaken(data, bundle) : withOldKeys(data, offered.keys);
+  if (hasSay && supersedes(bundle, bundleOf(data))) return withKeysTaken(data, bundle);
+  // Its key loses, but its word on who was removed stands, or that key would be passed on to the very device it shuts out.
+  const removed = hasSay ? excludes.filter((id) => peerOf(data, id)) : [];
+  return withOldKeys(removed.length > 0 ? afterRemovals(keyring, self, removed) : data, offered.keys);
 }
 
 /** Whatever is not from a pinned device, for this one, is passed over: the authority that carried it is not trusted. */
@@ -116,6 +120,6 @@ export async function keepInStep(device: Device, standing: Standing | undefined)
   await fetchHistory(device);
   const keyring = await device.guardPersonalKey();
   if (!currentKey(keyring.data)) return;
-  await tellPeers(device, keyring);
-  await publishHistory(device, keyring, standing.histories);
+  // Neither waits on the other's success: the new recovery code needs the history, and the peers need the key.
+  await tellPeers(device, keyring).finally(() => publishHistory(device, keyring, standing.histories));
 }

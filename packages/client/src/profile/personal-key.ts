@@ -85,6 +85,13 @@ export function remainingPeers(keyring: Keyring): Peer[] {
   });
 }
 
+/** Those of them that finished their link. One that broke off after this side had confirmed has no key. */
+export function keyHolders(keyring: Keyring): string[] {
+  const listed = keyring.pin(keyring.data.account?.home)?.membership?.devices ?? [];
+  const ids = remainingPeers(keyring).map(({ signingKey }) => deviceIdOf(signingKey));
+  return ids.filter((id) => listed.some((device) => device.id === id));
+}
+
 /** Gives the very same data if no removal is new. A key that never left this device needs no replacing. */
 export function afterRemovals(keyring: Keyring, self: string, more: readonly string[] = []): KeyringData {
   const { data } = keyring;

@@ -1,8 +1,7 @@
 import type { Catalogue } from "@polyseal/policy";
-import { deviceIdOf } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
 import type { Custody, Membership } from "./keyring.ts";
-import { remainingPeers } from "./personal-key.ts";
+import { keyHolders } from "./personal-key.ts";
 
 export interface Organisation extends Pick<Membership, "attributes" | "devices" | "admin"> {
   name: string;
@@ -38,7 +37,7 @@ export async function summarise(device: Device): Promise<Profile> {
         ? null
         : {
             recoveryCode: keyring.data.custody.recoveryCode,
-            linked: remainingPeers(keyring).map(({ signingKey }) => deviceIdOf(signingKey)),
+            linked: keyHolders(keyring),
           },
     storage: keyring.homeDescriptor?.storage ?? null,
     organisations: keyring.trusted.map(({ name, url, fingerprint, membership }) => ({
