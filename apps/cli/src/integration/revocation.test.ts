@@ -193,7 +193,10 @@ test("a new version does not keep a policy that a removed device chose", async (
   const replacement = device();
   await replacement.join(await invite(h, sam.id));
   await removeDevice(h, (await sam.profile()).device);
-  await expect(replacement.share("next", undefined, { replace: id })).rejects.toThrow("Give a policy");
+  await expect(replacement.share("next", undefined, { replace: id })).rejects.toMatchObject({
+    code: "needs-confirmation",
+    details: { text: "member@h.example" },
+  });
   expect(await replacement.share("next", POLICY, { replace: id })).toBe(id);
 });
 
