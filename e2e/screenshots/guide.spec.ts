@@ -24,7 +24,7 @@ test("the guide's pictures", async ({ federation, person, visitor }) => {
   };
   const colleague = await federation.user("cy@university.example", [university, "trial-7"], [hospital, "doctor"]);
   const page = await person("ana.silva@hospital.example", [hospital, "doctor"], [university, "trial-7"]);
-  await page.setViewportSize({ width: 1240, height: 720 });
+  await page.setViewportSize({ width: 1280, height: 800 });
   const upload = async (control, files, policy) => {
     await choose(page, control, files);
     await (policy ? writePolicy(page, policy) : page.getByLabel("Only me").check());

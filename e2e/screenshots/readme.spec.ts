@@ -5,7 +5,7 @@ import { ROOT } from "../support/program.ts";
 
 test("the policy builder", async ({ federation: { hospital, university }, person }) => {
   const page = await person("ana@hospital.example", [hospital, "doctor"], [university, "trial-7"]);
-  await page.setViewportSize({ width: 1200, height: 800 });
+  await page.setViewportSize({ width: 1200, height: 880 });
   await link(page, "My files").click();
   await choose(page, "Upload", {
     name: "Trial 7 interim results.pdf",

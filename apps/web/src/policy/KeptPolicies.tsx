@@ -55,7 +55,7 @@ export function KeptPolicies({ policy, recent }: { policy: PolicyState; recent: 
           onChange={({ target }) => policy.setText(target.value)}
         >
           <option value="" disabled>
-            {same ? displayText(same.name) : "Saved and recent…"}
+            {same ? displayText(same.name) : "Saved, recent…"}
           </option>
           {saved.length > 0 && (
             <optgroup label="Saved">

@@ -49,7 +49,8 @@ test("CORS and the app's CSP name the partners and storage, and nothing else", a
   await addPartner(h, printAddress(u));
   expect([await allowed(u.url), await allowed("https://other.example")]).toEqual([u.url, null]);
   expect(await policy()).toBe(
-    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; " +
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; " +
+      "img-src 'self' blob: data:; media-src blob:; frame-src 'self'; font-src 'self'; " +
       `connect-src 'self' ${u.url} https://storage.example; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,
   );
   await removePartner(h, "u.example");
