@@ -60,4 +60,7 @@ scope.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(request.url);
   const response = request.method === "GET" && origin === location.origin ? answer(request, pathname) : undefined;
   if (response) event.respondWith(response);
+  // Chromium ignores the rule above for a worker's requests, and hands this one a copy of each piece of an upload. Unread, it
+  // stays until a collection that nothing here would start. The request itself still goes out from its own source.
+  else if (pathname.startsWith("/v1/")) void request.body?.cancel().catch(() => undefined);
 });

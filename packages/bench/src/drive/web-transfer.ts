@@ -94,8 +94,9 @@ export const webTransfer: Benchmark<Figures> = {
         const { authority } = await startFederation(workspace);
         await browser.visit(async (page) => {
           await accept(page, authority.invite("ana@hospital.example", "doctor"));
-          await page.goto(authority.url);
+          // As on any visit but the first, the page is under the service worker.
           await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
+          await page.goto(authority.url);
           await chooseUpload(page, path, "doctor@hospital.example");
         });
         const before = await browser.residentMib();
