@@ -17,6 +17,7 @@ const token = (...parts: (string | number)[]): string => parts.join("\n");
 const intervalToken = (kind: string, name: string, { min, max }: Range): string => token(kind, name, min, max);
 
 export const MEMBER_TOKEN = token("member");
+export const personToken = (id: string): string => token("person", id);
 
 /** Any one of these meets the condition. */
 export function tokensMeeting(condition: Condition): string[] {
@@ -25,7 +26,7 @@ export function tokensMeeting(condition: Condition): string[] {
     case "member":
       return [MEMBER_TOKEN];
     case "person":
-      return [token(kind, condition.value)];
+      return [personToken(condition.value)];
     case "flag":
       return [token(kind, name)];
     case "choice":
@@ -61,7 +62,7 @@ export function tokensHeld(id: GlobalId, holdings: readonly Holding[], catalogue
       }
     }
   });
-  return [...new Set([MEMBER_TOKEN, token("person", id), ...granted])];
+  return [...new Set([MEMBER_TOKEN, personToken(id), ...granted])];
 }
 
 /** The same tree for every reader. A condition with several tokens becomes an `or` of them. */

@@ -15,6 +15,7 @@ export {
   type Holder,
   holderOf,
   MEMBER_TOKEN,
+  personToken,
   satisfies,
   type TokenLeaf,
   tokensHeld,

@@ -52,4 +52,5 @@ export const MIGRATIONS: Migration[] = [
        sealed blob not null)`,
     "create index requests_by_owner on requests (owner_id, owner_home)",
   ],
+  ["alter table requests add column vouched integer not null default 0", "update requests set vouched = created"],
 ];

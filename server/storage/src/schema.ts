@@ -82,6 +82,8 @@ export interface Tables extends SessionTables {
   requests: Owned & {
     id: string;
     device: string;
+    /** The serial of the latest home credential that its owner has shown. */
+    vouched: number;
     created: number;
     expires: number;
     quota: number;

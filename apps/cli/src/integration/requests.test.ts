@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { revoke, suspend, unsuspend } from "@polyseal/authority";
 import { previewRequest, sendToRequest } from "@polyseal/client";
 import { expect, test } from "vitest";
 import { bytesOf, file, startFederation } from "./federation.fixture.ts";
@@ -74,4 +75,26 @@ test("a link that is cut short or changed is refused, and its token opens nothin
   const headers = { authorization: `Bearer request.${new URLSearchParams(new URL(link).hash).get("secret")}` };
   for (const path of ["/v1/items", "/v1/usage", "/v1/requests"])
     expect((await fetch(storage.url + path, { headers })).status).toBe(401);
+});
+
+test("a suspended person's request takes nothing, until they are back and have signed in", async () => {
+  const { h, ana, link, person, storage, clock } = await asking({ expires: Date.now() + 60 * DAY });
+  const ben = await person("ben", [h, "doctor"]);
+  const other = await ben.fileRequests.create({ title: "Ben's", expires: Date.now() + DAY, quota: 5000 });
+  await revoke(h, ben.id, ["doctor"]);
+  await suspend(h, ana.id);
+  await storage.state.authorities.catchUp(h.name);
+  await expect(sendToRequest(link, [file("refused")])).rejects.toMatchObject({ code: "request-closed" });
+  await sendToRequest(other.link, [file("taken")]);
+
+  // By now the descriptor no longer lists her credentials as withdrawn.
+  clock.ahead = 20 * DAY;
+  await expect(ana.list()).rejects.toThrow();
+  await storage.state.authorities.catchUp(h.name);
+  await expect(previewRequest(link)).rejects.toMatchObject({ code: "request-closed" });
+
+  await unsuspend(h, ana.id);
+  expect(await ana.restarted().names()).toEqual([]);
+  await sendToRequest(link, [file("taken")]);
+  expect(await ana.restarted().names()).toEqual(["taken"]);
 });

@@ -9,6 +9,8 @@ import type { Storage } from "../storage.ts";
 export interface Caller {
   account: Account;
   device: string;
+  /** Of the home credential. */
+  serial: number;
   tokens: TokenLeaf[];
   holds: Holder;
   /** For a long answer, during which a removal may come. */
@@ -67,6 +69,13 @@ export async function signIn(storage: Storage, proof: Bytes, home: string, offer
       refuse(`The credential from ${authority} is for another person or device.`);
     accepted.push(signed);
   }
+  // Whoever can sign in is not suspended, so their file requests stand.
+  await storage.db
+    .updateTable("requests")
+    .set({ vouched: first.serial })
+    .where((eb) => eb.and({ owner_id: first.id, owner_home: home }))
+    .where("vouched", "<", first.serial)
+    .execute();
   return storage.sessions.open(encode(accepted));
 }
 
@@ -85,6 +94,7 @@ export async function callerOf(storage: Storage, subject: Bytes): Promise<Caller
   return {
     account: { id: home.id, home: home.authority },
     device: home.device,
+    serial: home.serial,
     stillCounts,
     tokens: credentials.flatMap(({ authority, tokens }) => tokens.map((token) => ({ authority, token }))),
     holds: holderOf(credentials.map(({ authority, tokens }) => [authority, tokens])),

@@ -1,6 +1,8 @@
+import { personToken } from "@polyseal/policy";
 import { PolysealError } from "@polyseal/primitives";
 import {
   type Account,
+  epochOf,
   MAX_OPEN_REQUESTS,
   requestIdOf,
   type StorageInput,
@@ -29,6 +31,12 @@ export async function guestOf({ db, authorities, now }: Storage, token: string):
   const home = row && authorities.descriptors.get(row.owner_home);
   if (!home || row.expires <= now() || home.removedDevices.includes(row.device)) throw requestClosed();
   const { id, owner_id, owner_home, expires, quota, used } = row;
+  // A descriptor does not say who is suspended, but that moves the epoch of their own token, and they cannot sign in after it.
+  if (epochOf(home, personToken(owner_id)) > row.vouched)
+    throw new PolysealError(
+      "request-closed",
+      "This file request takes nothing until the person who made it next uses Polyseal. Ask them about it.",
+    );
   return { account: { id: owner_id, home: owner_home }, request: id, expires, room: quota - used };
 }
 
@@ -71,7 +79,7 @@ export async function openRequest(
       );
     const added = await trx
       .insertInto("requests")
-      .values({ ...terms, ...owner, device: caller.device, created, used: 0 })
+      .values({ ...terms, ...owner, device: caller.device, vouched: caller.serial, created, used: 0 })
       .onConflict((conflict) => conflict.doNothing())
       .returning("id")
       .executeTakeFirst();
