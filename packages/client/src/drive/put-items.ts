@@ -2,10 +2,12 @@ import type { Metadata } from "@polyseal/envelope";
 import { type Bytes, deriveKey, hasCode, present } from "@polyseal/primitives";
 import { BATCH_LIMITS, type ItemKind, itemIdOf, shortHash, storageRoutes } from "@polyseal/protocol";
 import { inTurn } from "../at-once.ts";
+import type { Audience } from "../sealing/audience.ts";
 import { type Batches, isSmall } from "./batches.ts";
 import type { Item } from "./entries.ts";
 import type { Job } from "./jobs.ts";
 import { Journal } from "./journal.ts";
+import { asNextVersion } from "./next-version.ts";
 import { type Outgoing, withThumbnail } from "./outgoing.ts";
 import type { PutOptions } from "./put.ts";
 import { fetchItem, type Link } from "./records.ts";
@@ -25,6 +27,7 @@ export interface Stored {
 /** All that the items of one `put` share. */
 export interface Run extends Job, Omit<Destination, "storage">, Link {
   options: PutOptions;
+  audience: Audience;
   /** The policy, as part of what decides an id. */
   readers: string;
   parent: string | null;
@@ -72,11 +75,11 @@ async function putOne(run: Run, item: Outgoing, parent: string | null, path: str
       // A file that fits one request has nothing to resume.
       const journal = size > PIECE_SIZE && shortHash("put/file", ...path, metadata.name, `${twin}`);
       const place = journal ? await run.placeFor(journal, `${id} ${version} ${state}`) : undefined;
-      const terms = { follows: replaced?.header.revision, expires };
-      const commit: UploadOptions["commit"] = (record) => storage.call(storageRoutes.commit, { ...record, ...terms });
+      const commit: UploadOptions["commit"] = (record) => storage.call(storageRoutes.commit, { ...record, expires });
+      const finish = replaced && asNextVersion(run, replaced, file);
       await (run.batches && isSmall(item)
         ? run.batches.upload(run, file, item.source, signal)
-        : uploadFile(run, file, item.source, { place, signal, onProgress, commit }));
+        : uploadFile(run, file, item.source, { place, signal, onProgress, commit, finish }));
     } else if (!earlier) {
       await sendHeader(run, placed, await Journal.open(undefined), {
         sign: folderSigner(null),

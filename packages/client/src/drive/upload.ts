@@ -27,11 +27,10 @@ export interface SignedRecord {
 const MAX_SIGNINGS = 4;
 
 /** Repeats a request that storage takes only once, however often it comes. */
-export async function persist(send: () => Promise<unknown>, signal?: AbortSignal): Promise<void> {
+export async function persist<T>(send: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   for (let attempt = 0; ; attempt++) {
     try {
-      await send();
-      return;
+      return await send();
     } catch (error) {
       const delay = RETRY_DELAYS[attempt];
       if (!hasCode(error, "unreachable") || delay === undefined || signal?.aborted) throw error;
@@ -76,7 +75,8 @@ export async function sendHeader(
     const seal = await sign(header, writer);
     try {
       signal?.throwIfAborted();
-      return await persist(() => send({ header, seal }), signal);
+      await persist(() => send({ header, seal }), signal);
+      return;
     } catch (error) {
       if (!hasCode(error, "old-epochs")) throw error;
       const { outage } = audience;
@@ -87,11 +87,20 @@ export async function sendHeader(
   }
 }
 
+/** The header of a finished upload, and how storage is given it. */
+export interface Ending {
+  audience: Destination["audience"];
+  placed: Placed;
+  commit: UploadOptions["commit"];
+}
+
 export interface UploadOptions extends TransferOptions {
   /** With a place for its journal, a later call goes on from where this one failed. */
   place?: JournalPlace;
   /** Gives storage the header for a finished upload. */
   commit(record: SignedRecord & { upload: string }): Promise<unknown>;
+  /** For a header that can be settled only once the blob is up. */
+  finish?(send: (ending: Ending) => Promise<void>): Promise<void>;
 }
 
 async function uploadUnder(
@@ -99,7 +108,7 @@ async function uploadUnder(
   destination: Destination,
   placed: Placed,
   source: Source,
-  { signal, onProgress, commit }: UploadOptions,
+  { signal, onProgress, commit, finish }: UploadOptions,
 ): Promise<void> {
   const blob = new SealedBlob(source, await ChunkCipher.create(journal.state.fileKey, placed), journal);
   const upload = await sendBlob(destination.storage, blob, journal, {
@@ -108,11 +117,13 @@ async function uploadUnder(
   });
   const hashes = await blob.hashes();
   await source.checkUnchanged?.();
-  await sendHeader(destination, placed, journal, {
-    sign: (header, { signingKey }) => signSeal(header, source.size, hashes, signingKey),
-    send: (record) => commit({ upload, ...record }),
-    signal,
-  });
+  const send = (ending: Ending): Promise<void> =>
+    sendHeader({ ...destination, audience: ending.audience }, ending.placed, journal, {
+      sign: (header, { signingKey }) => signSeal(header, source.size, hashes, signingKey),
+      send: (record) => ending.commit({ upload, ...record }),
+      signal,
+    });
+  await (finish ? finish(send) : send({ audience: destination.audience, placed, commit }));
 }
 
 /** Whether the same upload could still succeed later, so that what has been sent is worth its room in storage. */
