@@ -122,9 +122,32 @@ export function fillPath(
   return { path: path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(String(fields[name]))), rest };
 }
 
+export interface Question {
+  method: string;
+  headers: Record<string, string>;
+  body: string | null;
+  signal: AbortSignal;
+}
+
+/** One request and its whole answer. It follows no redirect, and fails as `request` does. */
+export type Exchange = (url: string, question: Question) => Promise<{ status: number; body: string }>;
+
+const byFetch: Exchange = async (url, question) => {
+  const response = await request(url, question);
+  return { status: response.status, body: await textOf(url, response) };
+};
+
+let descriptorExchange = byFetch;
+
+/** For a program that may need nothing from the network but descriptors, and has a lighter way than `fetch`. */
+export function fetchDescriptorsBy(exchange: Exchange): void {
+  descriptorExchange = exchange;
+}
+
 export interface CallOptions {
   token?: string;
   timeout?: number;
+  exchange?: Exchange;
 }
 
 /** Calls a route, and checks the answer against its schema. */
@@ -133,7 +156,7 @@ export async function call<I, O>(origin: string, route: Route<I, O>, input: I, o
   const isPost = route.method === "POST";
   const url = new URL(path, origin);
   if (!isPost) url.search = String(new URLSearchParams(rest as Record<string, string>));
-  const response = await request(url.href, {
+  const { status, body } = await (options.exchange ?? byFetch)(url.href, {
     method: route.method,
     headers: {
       ...(options.token && { authorization: `Bearer ${options.token}` }),
@@ -142,9 +165,8 @@ export async function call<I, O>(origin: string, route: Route<I, O>, input: I, o
     body: isPost ? JSON.stringify(rest) : null,
     signal: AbortSignal.timeout(options.timeout ?? ANSWER_TIMEOUT),
   });
-  const body = await textOf(origin, response);
-  const value = response.ok ? parseJson(body) : undefined;
-  if (value === undefined) throw responseError(origin, response.status, body);
+  const value = status >= 200 && status < 300 ? parseJson(body) : undefined;
+  if (value === undefined) throw responseError(origin, status, body);
   return conform(value, route.output, "bad-response", `The answer from ${origin}`);
 }
 
@@ -159,7 +181,8 @@ export async function pollDescriptor(
   after?: number,
   timeout = DESCRIPTOR_TIMEOUT,
 ): Promise<SignedDescriptor | undefined> {
-  const { descriptor: signed } = await call(address.url, authorityRoutes.descriptor, { after }, { timeout });
+  const options = { timeout, exchange: descriptorExchange };
+  const { descriptor: signed } = await call(address.url, authorityRoutes.descriptor, { after }, options);
   return signed ? { signed, descriptor: await verifyDescriptor(signed, address) } : undefined;
 }
 

@@ -1,0 +1,70 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { authorityRoutes, call } from "@polyseal/protocol";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { byNodeHttp } from "./node-http.ts";
+
+async function serve(answer) {
+  const server = createServer(answer).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return { server, origin: `http://127.0.0.1:${server.address().port}` };
+}
+
+describe.each([
+  ["fetch", undefined],
+  ["node:http", byNodeHttp],
+])("asking for a descriptor by %s", (_, exchange) => {
+  const ask = (origin, timeout = 30_000) =>
+    call(origin, authorityRoutes.descriptor, { after: 7 }, { exchange, timeout });
+  const unreachable = (origin, reason) => ({ code: "unreachable", message: `Could not reach ${origin}: ${reason}.` });
+
+  test("sends the query, and reads an answer that comes in pieces", async () => {
+    const asked = [];
+    const { origin } = await serve((request, response) => {
+      asked.push(`${request.method} ${request.url}`);
+      response.write('{"descriptor":', () => response.end("null}"));
+    });
+    expect(await ask(origin)).toEqual({ descriptor: null });
+    expect(asked).toEqual([`GET ${authorityRoutes.descriptor.path}?after=7`]);
+  });
+
+  test("passes on the server's own error", async () => {
+    const { origin } = await serve((_, response) =>
+      response.writeHead(429).end(JSON.stringify({ code: "rate-limited", message: "Später." })),
+    );
+    await expect(ask(origin)).rejects.toMatchObject({ code: "rate-limited", message: "Später." });
+  });
+
+  test("follows no redirect", async () => {
+    let requests = 0;
+    const { origin } = await serve((_, response) => {
+      requests++;
+      response.writeHead(302, { location: "/elsewhere" }).end();
+    });
+    await expect(ask(origin)).rejects.toMatchObject({ code: "bad-response", details: { status: 302 } });
+    expect(requests).toBe(1);
+  });
+
+  test("says that nothing is listening", async () => {
+    const { server, origin } = await serve();
+    await once(server.close(), "close");
+    await expect(ask(origin)).rejects.toMatchObject(unreachable(origin, "nothing is listening there"));
+  });
+
+  test.each([
+    ["before its answer", () => undefined],
+    ["within its answer", (_, response) => response.write("{")],
+  ])("gives up on a server that stalls %s", async (_, answer) => {
+    const { origin } = await serve(answer);
+    await expect(ask(origin, 200)).rejects.toMatchObject(unreachable(origin, "it did not answer in time"));
+  });
+
+  test("says that the connection broke within the answer", async () => {
+    const { origin } = await serve((_, response) => response.write("{", () => response.destroy()));
+    await expect(ask(origin)).rejects.toMatchObject(unreachable(origin, "the connection was broken"));
+  });
+});

@@ -1,0 +1,31 @@
+// Node's `fetch` compiles its HTTP parser at first use, which costs more than all of a small seal's cryptography.
+
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
+import { connectionError, type Exchange, fetchDescriptorsBy, type Question } from "@polyseal/protocol";
+
+async function send(url: string, question: Question): Promise<IncomingMessage> {
+  const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
+  const { body, ...options } = question;
+  // No connection is kept, so none can have been closed by the server in the meantime. Some firewalls want an agent's name.
+  const headers = { ...question.headers, connection: "close", "user-agent": "node" };
+  return new Promise((resolve, reject) => {
+    request(url, { ...options, headers }, resolve)
+      .on("error", reject)
+      .end(body ?? undefined);
+  });
+}
+
+export const byNodeHttp: Exchange = async (url, question) => {
+  try {
+    const response = await send(url, question);
+    return { status: response.statusCode ?? 0, body: await text(response) };
+  } catch (cause) {
+    throw connectionError(url, question.signal.aborted ? question.signal.reason : { cause });
+  }
+};
+
+/** Fetches descriptors with `node:http`, so that a short program which only seals or opens never loads `fetch`. */
+export function useNodeHttp(): void {
+  fetchDescriptorsBy(byNodeHttp);
+}
