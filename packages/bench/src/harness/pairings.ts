@@ -14,22 +14,33 @@ export function timePairing(): number {
   return median(Array.from({ length: 5 }, () => milliseconds(() => pairing(p, q))));
 }
 
-/** Takes the steps in turn in each round, so that a change in the machine's speed falls on all alike. */
+/**
+ * Takes the steps in turn in each round. A shared machine changes speed from one second to the next, so each time is
+ * divided by the pairings just before and just after it.
+ */
 export async function costsOf<Step extends string>(
   rounds: number,
   steps: Record<Step, () => unknown>,
 ): Promise<Costs<Step>> {
-  const timed = Object.entries<() => unknown>(steps).map(([step, work]) => ({ step, work, times: [] as number[] }));
-  const units: number[] = [];
+  const timed = Object.entries<() => unknown>(steps).map(([step, work]) => ({
+    step,
+    work,
+    ms: [] as number[],
+    pairings: [] as number[],
+  }));
+  let before = timePairing();
+  const units = [before];
   for (let round = 0; round < rounds; round++) {
-    units.push(timePairing());
-    for (const { work, times } of timed) times.push(await elapsed(async () => work()));
+    for (const { work, ms, pairings } of timed) {
+      const time = await elapsed(async () => work());
+      const after = timePairing();
+      ms.push(time);
+      pairings.push(time / ((before + after) / 2));
+      units.push(after);
+      before = after;
+    }
   }
-  const pairingMs = median(units);
-  const inUnitsOf = (unit: number): Record<Step, Sample> =>
-    Object.fromEntries(timed.map(({ step, times }) => [step, sampleOf(times.map((ms) => ms / unit))])) as Record<
-      Step,
-      Sample
-    >;
-  return { pairingMs, ms: inUnitsOf(1), pairings: inUnitsOf(pairingMs) };
+  const samples = (unit: "ms" | "pairings"): Record<Step, Sample> =>
+    Object.fromEntries(timed.map((each) => [each.step, sampleOf(each[unit])])) as Record<Step, Sample>;
+  return { pairingMs: median(units), ms: samples("ms"), pairings: samples("pairings") };
 }
