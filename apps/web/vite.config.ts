@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
+import { mclAsFile } from "./build/mcl-file.ts";
 import { copyPdfData, PDF_DATA } from "./build/pdf-data.ts";
 import { precompress } from "./build/precompress.ts";
 import { buildServiceWorker } from "./build/service-worker.ts";
@@ -26,7 +27,7 @@ export default defineConfig(({ mode }) => {
   return {
     plugins: [react(), ...(isDemo ? [demoEntry] : []), finish(outDir, isDemo)],
     define: { PDF_DATA: JSON.stringify(PDF_DATA) },
-    worker: { format: "es" },
+    worker: { format: "es", plugins: () => [mclAsFile()] },
     build: {
       outDir,
       // The CSP allows no font or style from a data: URL.

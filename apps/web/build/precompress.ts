@@ -6,9 +6,9 @@ import { brotliCompress, constants, gzip } from "node:zlib";
 /** Brotli's best takes seconds for a large file, and is worth that only for what the first screen needs. */
 const MAX_FOR_BEST = 700_000;
 
-/** Writes a .br and a .gz beside each script and style sheet, for the server to choose from. */
+/** Writes a .br and a .gz beside each script, module and style sheet, for the server to choose from. */
 export async function precompress(folder: string, { quickly }: { quickly: boolean }): Promise<void> {
-  const names = (await readdir(folder)).filter((name) => /\.(m?js|css)$/.test(name));
+  const names = (await readdir(folder)).filter((name) => /\.(m?js|css|wasm)$/.test(name));
   const compress = async (path: string): Promise<void> => {
     const bytes = await readFile(path);
     const params = { [constants.BROTLI_PARAM_QUALITY]: quickly || bytes.length > MAX_FOR_BEST ? 5 : 11 };

@@ -1,11 +1,12 @@
 import { listInWords, listSchema, PolysealError, quote } from "@polyseal/primitives";
 import * as z from "zod";
-import { didYouMean, nameSchema, normalizeName } from "./names.ts";
+import { didYouMean, isNormalName, normalizeName } from "./names.ts";
 import { MAX_INTEGER, parseDate, parseInteger } from "./numbers.ts";
 
 /** Every active person has these at each of their authorities, so no catalogue may define them. */
 export const BUILT_INS = ["member", "person"];
 
+export const nameSchema = z.string().min(1).refine(isNormalName, "expected a name in normal form");
 export const integerSchema = z.int().min(-MAX_INTEGER).max(MAX_INTEGER);
 export const attributeNameSchema = nameSchema.refine((name) => !BUILT_INS.includes(name), "is built in");
 

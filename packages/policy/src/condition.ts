@@ -1,7 +1,6 @@
 import { authorityNameSchema, globalIdSchema, type Tree } from "@polyseal/primitives";
 import * as z from "zod";
-import { attributeNameSchema, integerSchema } from "./catalogue.ts";
-import { nameSchema } from "./names.ts";
+import { attributeNameSchema, integerSchema, nameSchema } from "./catalogue.ts";
 import { DATE_RANGE, dayOfDate, meeting, OPERATORS, type Operator } from "./numbers.ts";
 
 export const POLICY_LIMITS = { textBytes: 64 * 1024, depth: 32, rows: 1024 } as const;

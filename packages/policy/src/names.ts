@@ -1,5 +1,4 @@
 import { codePointOf, PolysealError, quote, utf8 } from "@polyseal/primitives";
-import * as z from "zod";
 
 export const MAX_NAME_BYTES = 256;
 
@@ -73,13 +72,8 @@ export function normalizeName(text: string): string {
 }
 
 /** Unlike `normalizeName` it takes unassigned characters: the writer may know a newer Unicode than the reader. */
-export const nameSchema = z
-  .string()
-  .min(1)
-  .refine(
-    (name) => utf8(name).length <= MAX_NAME_BYTES && !INVISIBLE.test(name) && fold(name) === name,
-    "expected a name in normal form",
-  );
+export const isNormalName = (name: string): boolean =>
+  utf8(name).length <= MAX_NAME_BYTES && !INVISIBLE.test(name) && fold(name) === name;
 
 /** Edits from one text to the other, where swapping two neighbours is one edit. */
 function distance(a: string, b: string): number {

@@ -2,10 +2,10 @@ import * as cbor from "cborg";
 import * as z from "zod";
 import { type Bytes, equalBytes } from "./bytes.ts";
 import { type ErrorCode, PolysealError } from "./errors.ts";
+import { keepZodJitless } from "./jitless.ts";
 import { displayText } from "./text.ts";
 
-// Zod would otherwise compile schemas with `new Function`, which the web app's CSP forbids.
-z.config({ jitless: true });
+keepZodJitless();
 
 const STRICT = {
   strict: true,

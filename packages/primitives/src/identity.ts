@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { PolysealError } from "./errors.ts";
 import { quote } from "./text.ts";
 import { urlOf } from "./url.ts";
@@ -11,17 +10,14 @@ const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
 const DOMAIN = new RegExp(`^${LABEL}(?:\\.${LABEL})*$`);
 const LOCAL_PART = /^[a-z0-9!#$%&'*+/=?^_`{|}~-]+(?:\.[a-z0-9!#$%&'*+/=?^_`{|}~-]+)*$/;
 
-const isDomain = (text: string): boolean => text.length <= 253 && DOMAIN.test(text);
+export const isDomain = (text: string): boolean => text.length <= 253 && DOMAIN.test(text);
 const isAscii = (text: string): boolean => /^\p{ASCII}*$/u.test(text);
 
-function isGlobalId(text: unknown): text is GlobalId {
+export function isGlobalId(text: unknown): text is GlobalId {
   if (typeof text !== "string" || text.length > 254) return false;
   const at = text.lastIndexOf("@");
   return at > 0 && LOCAL_PART.test(text.slice(0, at)) && isDomain(text.slice(at + 1));
 }
-
-export const globalIdSchema = z.custom<GlobalId>(isGlobalId, "expected an e-mail address in lower-case ASCII");
-export const authorityNameSchema = z.string().refine(isDomain, "expected a domain name in lower-case ASCII");
 
 function trimWhiteSpace(text: string): string {
   const characters = [...text];

@@ -27,7 +27,8 @@ export {
   toPolysealError,
 } from "./errors.ts";
 export { openSealed, sealTo } from "./hpke.ts";
-export { authorityNameSchema, type GlobalId, globalIdSchema, parseAuthorityName, parseGlobalId } from "./identity.ts";
+export { type GlobalId, parseAuthorityName, parseGlobalId } from "./identity.ts";
+export { authorityNameSchema, globalIdSchema } from "./identity-schemas.ts";
 export { byteStream, deriveKey, digest, domainTag, hash, mac } from "./kdf.ts";
 export { generateKeyPair, importKeyPair, type ReceivingKey, type SigningKey } from "./key-pairs.ts";
 export { SIGNATURE_SIZE, Statement } from "./statement.ts";

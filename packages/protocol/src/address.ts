@@ -85,9 +85,6 @@ export function parseInvitationLink(text: string): Invitation {
   return { url: parseOrigin(fields.get("from") ?? link.origin), fingerprint: fingerprint.data, secret };
 }
 
-/** Storage's page at this link sends each reader on to their own organisation. */
-export const fileLink = (storageUrl: string, id: string): string => `${storageUrl}/file/${id}`;
-
 /** Takes an id, or a link to it. Fails with `bad-input`. */
 export function parseItemId(text: string): string {
   const id = idSchema.safeParse(

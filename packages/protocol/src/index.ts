@@ -4,6 +4,7 @@ export * from "./admin-routes.ts";
 export * from "./credentials.ts";
 export * from "./descriptor.ts";
 export * from "./device-routes.ts";
+export * from "./display.ts";
 export * from "./header.ts";
 export * from "./http.ts";
 export * from "./ids.ts";

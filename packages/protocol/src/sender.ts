@@ -83,13 +83,3 @@ export async function verifyItem(record: ItemRecord, descriptors: Descriptors): 
   }
   return { id: itemIdOf(kind, header), kind, header, seal, contributors, sender };
 }
-
-/** A sender is never shown without who vouches for them. */
-export function describeSender(sender: Sender): string {
-  if (!sender.verified) {
-    return sender.unknownAuthority
-      ? `unverified, because this device does not trust ${sender.unknownAuthority}`
-      : "unverified";
-  }
-  return `${sender.id}, vouched for by ${sender.vouchedBy}${sender.deviceRemoved ? ", from a device that has since been removed" : ""}`;
-}

@@ -12,11 +12,11 @@ interface Load {
   screen: string;
   /** The page's and the worker's together. */
   script: number;
-  /** The part of that which is mcl, a WebAssembly module inside a script. */
+  /** mcl's WebAssembly, if it was needed. */
   pairings: number;
 }
 
-/** Loads a page with an empty cache, and adds up the scripts that it asked for before its first row showed. */
+/** Loads a page with an empty cache, and adds up the code that it asked for before its first row showed. */
 async function loadOf(page: Page, screen: string, url: string): Promise<Load> {
   await page.goto("about:blank");
   await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
@@ -29,12 +29,11 @@ async function loadOf(page: Page, screen: string, url: string): Promise<Load> {
   const shownAt = Number(await shown.jsonValue());
 
   const load = { screen, script: 0, pairings: 0 };
-  for (const request of requests.filter((asked) => /\.m?js$/.test(asked.url()))) {
+  for (const request of requests.filter((asked) => /\.(m?js|wasm)$/.test(asked.url()))) {
     const response = await request.response();
     if (request.timing().startTime > shownAt) continue;
     const kib = Number(await response?.headerValue("content-length")) / 1024;
-    load.script += kib;
-    if (request.url().includes("/mcl-")) load.pairings += kib;
+    load[request.url().endsWith(".wasm") ? "pairings" : "script"] += kib;
   }
   return load;
 }
@@ -64,12 +63,12 @@ export const firstLoad: Benchmark<Load[]> = {
     ),
   report: (loads) =>
     table([
-      ["First screen", "Script before the list shows", "The pairing module", "Together"],
+      ["First screen", "Script before the list shows", "WebAssembly", "Together"],
       ...loads.map(({ screen, script, pairings }) => [
         screen,
-        `${figure(script - pairings)} KiB`,
-        pairings > 0 ? `${figure(pairings)} KiB` : "later",
         `${figure(script)} KiB`,
+        pairings > 0 ? `${figure(pairings)} KiB` : "later",
+        `${figure(script + pairings)} KiB`,
       ]),
     ]),
 };

@@ -1,16 +1,8 @@
 import { equalBytes, type PolysealError, toHex } from "@polyseal/primitives";
 import { type ListQuery, MAX_FOLDER_DEPTH, type StoredItem, storageRoutes } from "@polyseal/protocol";
 import type { Device } from "../device.ts";
-import {
-  type Entry,
-  entryOf,
-  isFromRemovedDevice,
-  isIn,
-  type OpenItem,
-  type Unreadable,
-  unreadableOf,
-  viewpointOf,
-} from "./entries.ts";
+import { type Entry, entryOf, isIn, type OpenItem, type Unreadable, unreadableOf, viewpointOf } from "./entries.ts";
+import { isFromRemovedDevice } from "./marks.ts";
 import { type Link, openAll, pagesOf, verifyAll } from "./records.ts";
 import { type RevisionCheck, Revisions } from "./revisions.ts";
 import { StorageConnection } from "./storage.ts";

@@ -77,14 +77,8 @@ export async function verifyStored(keyring: Keyring, record: StoredItem, id: str
   return { ...item, stored, trashed, expires };
 }
 
-export const isFromRemovedDevice = ({ sender }: Pick<Entry, "sender">): boolean =>
-  sender.verified && sender.deviceRemoved;
-
 export const isHosted = ({ kind, header }: Item): boolean =>
   kind === "file" && header.stanzas.filter((stanza) => stanza.kind === "owner").length > 1;
-
-/** Whether it is this person's, and re-encrypting would do it good. */
-export const needsNewKey = ({ isMine, stale, staleVersions }: Entry): boolean => isMine && (stale || staleVersions);
 
 /** What an entry is judged against. */
 export interface Viewpoint {

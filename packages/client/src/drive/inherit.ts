@@ -3,7 +3,8 @@
 import type { Metadata } from "@polyseal/envelope";
 import { print, type ResolvedPolicy } from "@polyseal/policy";
 import { type Bytes, hasCode, PolysealError } from "@polyseal/primitives";
-import { entryOf, type Item, isFromRemovedDevice, isHosted, needsNewKey, viewpointOf } from "./entries.ts";
+import { entryOf, type Item, isHosted, viewpointOf } from "./entries.ts";
+import { isFromRemovedDevice, needsNewKey } from "./marks.ts";
 import { checkKind, fetchItem, isOwn, type Link, openAll } from "./records.ts";
 
 export interface AdoptOption {

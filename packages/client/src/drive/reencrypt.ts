@@ -3,8 +3,9 @@ import { toPolysealError } from "@polyseal/primitives";
 import type { Device } from "../device.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
 import { type BulkOptions, carryOut, concernsOneItem, type Plan, type Reshared, reportOf } from "./bulk.ts";
-import { entryOf, type Item, needsNewKey, viewpointOf } from "./entries.ts";
+import { entryOf, type Item, viewpointOf } from "./entries.ts";
 import { type AdoptOption, inheritedPolicy } from "./inherit.ts";
+import { needsNewKey } from "./marks.ts";
 import { type Failure, fetchOwn, linkOf } from "./records.ts";
 
 export interface ReencryptOptions extends BulkOptions, AdoptOption, Pick<PolicyOptions, "allowStale"> {}

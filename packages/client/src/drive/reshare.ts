@@ -6,8 +6,9 @@ import type { Device } from "../device.ts";
 import { ProfileRecord } from "../profile/record.ts";
 import { Audience, type PolicyOptions } from "../sealing/audience.ts";
 import { type BulkOptions, carryOut, concernsOneItem, type Plan, type Reshared, reportOf } from "./bulk.ts";
-import { entryOf, type Item, isFromRemovedDevice, viewpointOf } from "./entries.ts";
+import { entryOf, type Item, viewpointOf } from "./entries.ts";
 import type { AdoptOption } from "./inherit.ts";
+import { isFromRemovedDevice } from "./marks.ts";
 import { descendantsOf, fetchOwn, type Link, linkOf } from "./records.ts";
 
 export interface ReshareOptions extends PolicyOptions, BulkOptions, AdoptOption {

@@ -1,0 +1,16 @@
+// What a file list shows. It imports no schema and no cryptography, so that the web app's first screen loads neither.
+
+import type { Sender } from "./sender.ts";
+
+/** Storage's page at this link sends each reader on to their own organisation. */
+export const fileLink = (storageUrl: string, id: string): string => `${storageUrl}/file/${id}`;
+
+/** A sender is never shown without who vouches for them. */
+export function describeSender(sender: Sender): string {
+  if (!sender.verified) {
+    return sender.unknownAuthority
+      ? `unverified, because this device does not trust ${sender.unknownAuthority}`
+      : "unverified";
+  }
+  return `${sender.id}, vouched for by ${sender.vouchedBy}${sender.deviceRemoved ? ", from a device that has since been removed" : ""}`;
+}
