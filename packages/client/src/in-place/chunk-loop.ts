@@ -2,7 +2,7 @@
 // in the processor's cache. It uses node:crypto, since WebCrypto would copy every chunk twice more.
 
 import { createCipheriv, createDecipheriv, createHash } from "node:crypto";
-import { readSync, writeSync } from "node:fs";
+import { readSync, writeSync, writevSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { type ChunkPlan, nonceOf } from "@polyseal/envelope";
 import { TAG_SIZE } from "@polyseal/primitives";
@@ -61,8 +61,9 @@ function encrypt(job: ChunkJob, { index, nonce, size, hash, buffer }: Chunk): Fa
   const tag = cipher.getAuthTag();
   hash.set(createHash("sha256").update(body).update(tag).digest());
   const at = job.blobAt + index * SEALED_CHUNK_SIZE;
-  writeAll(job.output, body, at);
-  writeAll(job.output, tag, at + size);
+  // In one call, since a second would wait for the file's lock through the whole of the other thread's write.
+  const written = writevSync(job.output, [body, tag], at);
+  if (written < size + TAG_SIZE) writeAll(job.output, Buffer.concat([body, tag]).subarray(written), at + written);
   recycle(body);
   return undefined;
 }
