@@ -3,6 +3,7 @@ import { connectionError, idSchema, request, responseError, textOf, UPLOADS_PATH
 import type { DetailedError, HttpRequest, HttpResponse } from "tus-js-client";
 import type { Journal } from "./journal.ts";
 import { Patience, SILENCE } from "./patience.ts";
+import { PieceAhead } from "./piece-ahead.ts";
 import { PIECE_SIZE, type SealedBlob } from "./sealed-blob.ts";
 import type { StorageAccess } from "./storage.ts";
 
@@ -91,8 +92,9 @@ export async function sendBlob(
 ): Promise<string> {
   const { Upload } = await import("./tus-library.ts");
   const size = blob.layout.blobSize;
+  const pieces = new PieceAhead(blob);
   const slice = async (start: number, end: number): Promise<{ value: Piece; done: boolean }> => ({
-    value: { size: end - start, bytes: await blob.slice(start, end) },
+    value: { size: end - start, bytes: await pieces.slice(start, end) },
     done: end === size,
   });
   let cancel = (): void => undefined;
@@ -136,7 +138,10 @@ export async function sendBlob(
     signal?.addEventListener("abort", cancel);
     upload.start();
   });
-  return finished.finally(() => signal?.removeEventListener("abort", cancel));
+  return finished.finally(() => {
+    signal?.removeEventListener("abort", cancel);
+    return pieces.close();
+  });
 }
 
 /** Frees an upload's room. If this fails, storage frees it after a week. */
