@@ -24,7 +24,10 @@ const row = async (user, id, ...flags) => (await json(user, "ls", ...flags)).fin
 const statusOf = async (user, ...args) => (await user.run(args)).status;
 
 test("reshare keeps the id, warns when it narrows, and re-encrypts on request", async () => {
-  const id = await sam.ok("put", file("plan.txt"));
+  const put = await sam.run(["put", file("plan.txt")]);
+  const id = put.stdout.trim();
+  expect(put.stderr).toContain("this is private");
+  expect((await sam.run(["reencrypt"])).stderr).toContain("Nothing of yours");
   expect((await sam.run(["reshare", id, "-p", DOCTOR])).stderr).not.toContain("warning");
   expect(await ana.ok("get", id, "-o", "-")).toBe("The content of plan.txt.");
   expect([await statusOf(ana, "reshare", id, "-p", DOCTOR), await statusOf(sam, "reshare", id)]).toEqual([3, 2]);
@@ -84,6 +87,9 @@ test("folders are made, filled by others, rearranged and fetched as a ZIP file, 
   await sam.ok("contributors", top, "-p", DOCTOR);
   await ana.ok("put", file("CON", "from Ana"), "--parent", top, "--reply", moved);
   expect(await sam.ok("ls")).toContain("Inbox/../../../x<U+001B>[2J");
+  const below = async (...args) => (await json(sam, "ls", ...args)).map(({ id }) => id);
+  expect([await below(inner), await below(top, "--folders"), (await below(top)).length]).toEqual([[moved], [inner], 2]);
+  expect([await statusOf(sam, "ls", moved), await statusOf(sam, "ls", "Inbox")]).toEqual([3, 2]);
 
   await sam.ok("get", top, "--zip", "-o", join(dir, "inbox.zip"));
   expect(unzipped(readFileSync(join(dir, "inbox.zip")))).toEqual({
@@ -112,4 +118,8 @@ test("a file waits for someone who has not enrolled, and a file request needs no
   expect((await send(file("large.bin", Buffer.alloc(2 ** 20)))).stderr).toContain("This file request has");
   await sam.ok("request", "close", (await json(sam, "request", "ls"))[0].id);
   expect((await send(file("late.txt"))).status).toBe(3);
+  const another = await sam.ok("request", "create", "Tickets");
+  expect(await statusOf(sam, "request", "close", link)).toBe(3);
+  await sam.ok("request", "close", another);
+  expect(await json(sam, "request", "ls")).toEqual([]);
 });

@@ -1,4 +1,12 @@
-import { type Entry, formatSize, isFromRemovedDevice, type ListedEntry, type Unreadable } from "@polyseal/client";
+import {
+  type Entry,
+  formatSize,
+  isFromRemovedDevice,
+  type ListedEntry,
+  PolysealError,
+  parseItemId,
+  type Unreadable,
+} from "@polyseal/client";
 import { print } from "@polyseal/policy";
 import type { Command } from "commander";
 import { connect } from "../client/connect.ts";
@@ -61,15 +69,27 @@ function policyCell({ policy, stale, staleVersions, expires, contributors }: Row
 
 const pathOf = ({ folders, name }: ListedEntry): string => [...folders.map((folder) => folder.name), name].join("/");
 
-async function ls(terminal: Terminal, { folders, trash }: { folders?: boolean; trash?: boolean }): Promise<void> {
+async function ls(
+  terminal: Terminal,
+  folder: string | undefined,
+  { folders, trash }: { folders?: boolean; trash?: boolean },
+): Promise<void> {
+  const within = folder === undefined ? undefined : parseItemId(folder);
   const { entries, unreadable } = await connect(terminal).list({ trash });
+  if (within && !entries.some(({ id, kind }) => id === within && kind === "folder"))
+    throw new PolysealError(
+      "not-found",
+      `No folder ${trash ? "in your trash" : "that you can see"} has that id. "polyseal ls --folders" lists them.`,
+    );
   warnOf(terminal, unreadable);
   const rows = entries
     .filter(({ kind }) => kind === (folders ? "folder" : "file"))
+    .filter((entry) => !within || entry.folders.some(({ id }) => id === within))
     .map((entry) => ({ ...rowOf(entry), path: pathOf(entry) }))
     .sort((a, b) => a.path.localeCompare(b.path));
   terminal.result(rows, () => {
     const what = folders ? "folders" : "files";
+    if (rows.length === 0 && within) return terminal.note(`No ${what} are in that folder.`);
     if (rows.length === 0)
       return terminal.note(trash ? `No ${what} are in the trash.` : `No ${what} yet. "polyseal put PATH" uploads one.`);
     terminal.table([
@@ -105,9 +125,12 @@ export function addListCommands(program: Command, terminal: Terminal): void {
   program
     .command("ls")
     .description("list your files, and those shared with you")
+    .argument("[folder]", "only what is below the folder with this id")
     .option("--folders", "list folders instead")
     .option("--trash", "list what is in your trash")
-    .action((options: { folders?: boolean; trash?: boolean }) => ls(terminal, options));
+    .action((folder: string | undefined, options: { folders?: boolean; trash?: boolean }) =>
+      ls(terminal, folder, options),
+    );
 
   program
     .command("versions")

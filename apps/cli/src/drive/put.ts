@@ -20,7 +20,8 @@ async function put(
     if (kind === "folder" && path.length === 1) terminal.note(`Folder ${JSON.stringify(path[0])} has the id ${id}.`);
   };
   const expires = options.until === undefined ? undefined : endOf(options.until);
-  const stored = await sealing(terminal, { ...options, policy: await policyOf(client, options) }, (agreed) =>
+  const policy = await policyOf(client, options);
+  const stored = await sealing(terminal, { ...options, policy }, (agreed) =>
     client.put(items, {
       ...agreed,
       expires,
@@ -44,6 +45,8 @@ async function put(
     }));
   terminal.result(files, () => {
     if (stored.length === 1 && files[0]) terminal.note(`Link: ${files[0].link}`);
+    if (policy === undefined && !options.inherit && options.replace === undefined)
+      terminal.note('No policy was given, so this is private. "polyseal reshare ID -p POLICY" shares it.');
   });
 }
 

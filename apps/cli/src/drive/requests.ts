@@ -73,8 +73,17 @@ export function addRequestCommands(program: Command, terminal: Terminal): void {
   request
     .command("close")
     .description("stop a link from working; what was sent through it stays")
-    .argument("<id>")
-    .action((id: string) => connect(terminal).fileRequests.close(id));
+    .argument("<id>", "its id, or its link")
+    .action(async (id: string) => {
+      const { fileRequests } = connect(terminal);
+      const byLink = (await fileRequests.list()).find(({ link }) => link === id);
+      if (!byLink && id.includes("/request#"))
+        throw new PolysealError(
+          "not-found",
+          'You have no open file request with that link. See "polyseal request ls".',
+        );
+      await fileRequests.close(byLink?.id ?? id);
+    });
 
   program
     .command("send")

@@ -55,7 +55,10 @@ async function reshare(
 async function reencrypt(terminal: Terminal, ids: string[], options: ReencryptOptions): Promise<void> {
   const client = connect(terminal);
   const marked = async (): Promise<string[]> => (await client.list()).entries.filter(needsNewKey).map(({ id }) => id);
-  const result = await client.drive.reencrypt(ids.length > 0 ? ids : await marked(), {
+  const chosen = ids.length > 0 ? ids : await marked();
+  if (chosen.length === 0)
+    return terminal.result({ changed: [] }, () => terminal.note("Nothing of yours was sealed before a removal."));
+  const result = await client.drive.reencrypt(chosen, {
     ...options,
     onProgress: (done, total) => terminal.progress("Re-encrypting", done, total, (count) => `${Math.floor(count)}`),
   });
