@@ -21,9 +21,9 @@ function oneThreadLines([where, { oneThread }]: [string, CapsuleCosts]): Cell[][
 
 function workerLines([where, { workers }]: [string, CapsuleCosts]): Cell[][] {
   return (["seal", "open"] as const).map((step) => {
-    const [alone, spread] = [workers.ms[step], workers.ms[`${step}Spread`]];
+    const [alone, spread] = [workers.pairings[step], workers.pairings[`${step}Spread`]];
     const gain = `${figure(alone.median / spread.median, 2)} times`;
-    return [where, step, `${withSpread(alone, 0)} ms`, `${withSpread(spread, 0)} ms`, gain];
+    return [where, step, `${withSpread(alone)} P`, `${withSpread(spread)} P`, gain];
   });
 }
 

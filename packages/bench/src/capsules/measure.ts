@@ -32,5 +32,5 @@ export async function measureCapsules({ rowCounts, rounds, warmUp }: Settings): 
   const { seal, sealSpread, open, openSpread } = largest;
   for (let i = 0; i < warmUp; i++) await sealSpread();
   await openSpread();
-  return { oneThread, workers: await costsOf(Math.ceil(rounds / 2), { seal, sealSpread, open, openSpread }) };
+  return { oneThread, workers: await costsOf(rounds, { seal, sealSpread, open, openSpread }) };
 }

@@ -1,24 +1,21 @@
 import { type Bytes, Polyseal, piecesOf, sourceOf } from "@polyseal/client";
 import { BrowserProfile, spreadWork } from "@polyseal/client/browser";
 import { streamOf as streamFrom } from "@polyseal/envelope";
-import { cipher, concat, digest, equalBytes, randomBytes } from "@polyseal/primitives";
+import { concat, digest, equalBytes, randomBytes } from "@polyseal/primitives";
 import { Decrypter, Encrypter, generateIdentity, identityToRecipient } from "age-encryption";
 import { elapsed, type Sample, sampleOf } from "../harness/timing.ts";
+import { encryptAndHash } from "./bare-webcrypto.ts";
 
 type Stream = ReadableStream<Uint8Array>;
+type Work = () => Promise<unknown>;
 
 interface Library {
   seal(content: Bytes): Promise<Stream>;
   open(sealed: Bytes): Promise<Stream>;
 }
 
-/** In MiB/s. */
-export interface Rates {
-  polyseal: Record<"seal" | "open", Sample>;
-  age: Record<"seal" | "open", Sample>;
-  /** AES-GCM then SHA-256 and nothing else, by the size of a call in KiB. */
-  webCrypto: Record<number, Sample>;
-}
+/** In MiB/s. The bare ones are WebCrypto alone: with calls of a chunk, of half a chunk, and of a chunk on two threads. */
+export type Rates = Record<"seal" | "open" | "ageSeal" | "ageOpen" | "bare" | "bareHalf" | "bareOnTwo", Sample>;
 
 const MIB = 2 ** 20;
 
@@ -55,32 +52,45 @@ async function gather(stream: Stream): Promise<Bytes> {
   return concat(pieces);
 }
 
-/** From memory to a stream whose pieces are dropped. A first, untimed round checks the result. */
+/** From memory to a stream whose pieces are dropped, once an untimed round has checked the result. */
+async function workOf({ seal, open }: Library, content: Bytes): Promise<[seal: Work, open: Work]> {
+  const sealed = await gather(await seal(content));
+  if (!equalBytes(await digest(await gather(await open(sealed))), await digest(content)))
+    throw new Error("The opened file differs from the original.");
+  const drop = (stream: Stream): Promise<void> => stream.pipeTo(new WritableStream());
+  return [() => seal(content).then(drop), () => open(sealed).then(drop)];
+}
+
+/** Half here and half in a worker, with no chunk passing between them. */
+async function bareOnTwoThreads(mib: number): Promise<Work> {
+  const worker = new Worker("/bare-webcrypto-worker.page.js", { type: "module" });
+  const answer = (): Promise<unknown> =>
+    new Promise((resolve) => worker.addEventListener("message", resolve, { once: true }));
+  await answer();
+  const half = { mib: mib / 2, kib: 1024 };
+  return () => {
+    worker.postMessage({ name: "encryptAndHash", args: [half] });
+    return Promise.all([answer(), encryptAndHash(half)]);
+  };
+}
+
 export async function measure({ mib, rounds }: { mib: number; rounds: number }): Promise<Rates> {
   const noise = randomBytes(MIB / 16);
   const content = concat(Array.from({ length: 16 * mib }, () => noise));
-  const rateOf = async (work: () => Promise<unknown>): Promise<Sample> => {
-    const rates: number[] = [];
-    while (rates.length < rounds) rates.push((1000 * mib) / (await elapsed(work)));
-    return sampleOf(rates);
-  };
-  const ratesOf = async ({ seal, open }: Library): Promise<Rates["polyseal"]> => {
-    const sealed = await gather(await seal(content));
-    if (!equalBytes(await digest(await gather(await open(sealed))), await digest(content)))
-      throw new Error("The opened file differs from the original.");
-    const drop = (stream: Stream): Promise<void> => stream.pipeTo(new WritableStream());
-    return { seal: await rateOf(() => seal(content).then(drop)), open: await rateOf(() => open(sealed).then(drop)) };
-  };
-  const aes = await cipher(randomBytes(32));
-  const bare = (size: number): Promise<Sample> =>
-    rateOf(async () => {
-      for (let at = 0; at < content.length; at += size)
-        await digest(await aes.encrypt(randomBytes(12), content.subarray(at, at + size)));
-    });
   const { polyseal, age } = await libraries();
-  return {
-    polyseal: await ratesOf(polyseal),
-    age: await ratesOf(age),
-    webCrypto: { 512: await bare(MIB / 2), 1024: await bare(MIB) },
+  const [seal, open] = await workOf(polyseal, content);
+  const [ageSeal, ageOpen] = await workOf(age, content);
+  const steps: Record<keyof Rates, Work> = {
+    seal,
+    ageSeal,
+    open,
+    ageOpen,
+    bare: () => encryptAndHash({ mib, kib: 1024 }),
+    bareHalf: () => encryptAndHash({ mib, kib: 512 }),
+    bareOnTwo: await bareOnTwoThreads(mib),
   };
+  const timed = Object.entries(steps).map(([step, work]) => ({ step, work, rates: [] as number[] }));
+  for (let round = 0; round < rounds; round++)
+    for (const { work, rates } of timed) rates.push((1000 * mib) / (await elapsed(work)));
+  return Object.fromEntries(timed.map(({ step, rates }) => [step, sampleOf(rates)])) as Rates;
 }

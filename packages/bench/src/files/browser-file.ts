@@ -10,9 +10,9 @@ export const browserFile: Benchmark<{ mib: number; rates: Rates }> = {
   slow: true,
   async measure(run) {
     const mib = run.quick ? 32 : 256;
-    return { mib, rates: await measureInPage(run, "browser-file", { mib, rounds: 3 }) };
+    return { mib, rates: await measureInPage(run, "browser-file", { mib, rounds: run.quick ? 3 : 7 }) };
   },
-  report: ({ mib, rates: { polyseal, age, webCrypto } }) => {
+  report: ({ mib, rates }) => {
     const line = (work: string, rate: Sample, against: Sample): string[] => [
       work,
       `${withSpread(rate, 0)} MiB/s`,
@@ -21,11 +21,11 @@ export const browserFile: Benchmark<{ mib: number; rates: Rates }> = {
     ];
     return table([
       [`${figure(mib)} MiB`, "Rate", "age-encryption", "Faster by"],
-      line("The SDK seals", polyseal.seal, age.seal),
-      line("The SDK opens", polyseal.open, age.open),
-      ...Object.entries(webCrypto).map(([kib, rate]) =>
-        line(`WebCrypto alone, ${figure(Number(kib))} KiB a call`, rate, age.seal),
-      ),
+      line("The SDK seals", rates.seal, rates.ageSeal),
+      line("The SDK opens", rates.open, rates.ageOpen),
+      line("WebCrypto alone, 512 KiB a call", rates.bareHalf, rates.ageSeal),
+      line("WebCrypto alone, 1 MiB a call", rates.bare, rates.ageSeal),
+      line("The same on two threads", rates.bareOnTwo, rates.ageSeal),
     ]);
   },
 };
