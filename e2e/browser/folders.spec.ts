@@ -120,7 +120,6 @@ test("a dropped tree goes up whole, scrolls, is searched, and comes back as a ZI
   await button(page, "Clear finished transfers").click();
   await link(page, "many").click();
   await expect(page.getByText("300 items")).toBeVisible();
-  await button(page, "Name").click();
   await review(page, "long-folder");
   expect(await names(page).count()).toBeLessThan(60);
   for (const width of [1280, 360]) {
@@ -131,9 +130,13 @@ test("a dropped tree goes up whole, scrolls, is searched, and comes back as a ZI
       await expect(link(page, "sample 299.csv")).toBeInViewport({ timeout: 1000 });
     }).toPass();
     const heights = await page
-      .locator("tbody tr")
+      .locator("tbody:not(.gap) tr")
       .evaluateAll((rows) => rows.map((row) => row.getBoundingClientRect().height));
-    expect([...new Set(heights)]).toEqual([width === 360 ? 122 : 56]);
+    expect([...new Set(heights)]).toEqual([width === 360 ? 96 : 56]);
+    await link(page, "sample 299.csv").click();
+    await expect(heading(page, "sample 299.csv")).toBeInViewport();
+    await page.goBack();
+    await expect(link(page, "sample 299.csv")).toBeInViewport();
   }
   await page.setViewportSize({ width: 1280, height: 780 });
 
@@ -226,7 +229,7 @@ test("others add files to a folder, are told who else can open them, and lists a
   await guest.getByLabel("Only me").check();
   await button(guest, "Seal and upload").click();
 
-  await expect(names(host)).toHaveText(["essay.txt", "brief.txt"]);
+  await expect(names(host)).toHaveText(["brief.txt", "essay.txt"]);
   await review(host, "shared-folder");
   await host.getByLabel("Filter by sender").selectOption("guest@university.example (university.example)");
   await expect(names(host)).toHaveText(["essay.txt"]);

@@ -70,6 +70,10 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
     ),
     file("notepad.txt", "text/plain", Buffer.from("\ufeffGrüße", "utf16le")),
     file("excel.csv", "application/vnd.ms-excel", Buffer.from("Name;Ort\r\nJörg;Köln", "latin1")),
+    file("many.tsv", "", ["n\tnote", ...Array.from({ length: 500 }, (_, i) => `${i}\t${html}`)].join("\n")),
+    file("broken.csv", "text/csv", 'a,b\n"never closed,2'),
+    file("README", "", "Start here."),
+    file("program", "", Buffer.from([127, 69, 76, 70, 2, 1, 1, 0, 0, 0])),
     file("long.log", "", "é".repeat(2 ** 20)),
   ];
   await link(page, "My files").click();
@@ -112,6 +116,9 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
   await review(page, "pdf");
   await button(page, "Next page").click();
   await expect(preview).toContainText("Second page");
+  await expect(button(page, "Next page")).toBeDisabled();
+  await preview.getByRole("textbox").fill("1");
+  await expect(preview).toContainText("Discharge letter");
 
   await open("notes.md");
   await expect(preview.getByRole("cell", { name: "12" })).toBeVisible();
@@ -122,12 +129,23 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
   await expect(preview).toContainText("the bottom");
   for (const [name, text] of [
     ["notepad.txt", "Grüße"],
-    ["excel.csv", "Jörg;Köln"],
+    ["broken.csv", '"never closed,2'],
+    ["README", "Start here."],
+    ["program", "The browser cannot show this file"],
     ["long.log", /^é+This is the first 256 KiB/],
   ]) {
     await open(name);
     await expect(preview).toContainText(text);
   }
+
+  await open("excel.csv");
+  await expect(preview.getByRole("columnheader")).toHaveText(["Name", "Ort"]);
+  await expect(preview.getByRole("cell")).toHaveText(["Jörg", "Köln"]);
+  await open("many.tsv");
+  await expect(preview.locator("tbody tr")).toHaveCount(200);
+  await expect(preview.locator("td").last()).toHaveText(html);
+  await expect(preview).toContainText("These are the first 200 rows");
+  await review(page, "sheet");
 
   await open("sound.wav");
   await expect(preview.locator("audio")).toHaveJSProperty("duration", 1);

@@ -5,9 +5,11 @@ import { type Session, useSession } from "../app/session.ts";
 import { useDrive, useMayAdd } from "../files/use-drive.ts";
 import { foldersAbove, policyKey, sorted } from "../files/view.ts";
 import { FormDialog } from "../ui/FormDialog.tsx";
+import { StepButton } from "../ui/StepButton.tsx";
 import { mention } from "../ui/words.ts";
 import { Adoption, adopts } from "./Adoption.tsx";
 import { idsOf, perform } from "./action.ts";
+import { NamesTaken } from "./namesakes.tsx";
 import { HostNote } from "./notes.tsx";
 
 async function moveBack({ vault }: Session, entries: readonly Entry[]): Promise<void> {
@@ -30,24 +32,26 @@ export function MoveDialog({ entries, onClose }: { entries: readonly Entry[]; on
   );
   const place = into ? `“${displayText(into.name)}”` : "My files";
 
+  const target = into?.id ?? null;
+  const arriving = entries.filter(({ parent }) => parent !== target);
+
   const submit = async (): Promise<void> => {
-    const work = session.vault.drive.amend(idsOf(entries), { parent: into?.id ?? null, adopt: adopts(entries) });
+    const work = session.vault.drive.amend(idsOf(entries), { parent: target, adopt: adopts(entries) });
     await work.finally(() => session.drive.changed());
     session.notices.show(`Moved ${mention(entries)} to ${place}.`, "done", () =>
       perform(session, moveBack(session, entries), `Moved ${mention(entries)} back.`),
     );
   };
   return (
-    <FormDialog title={`Move ${mention(entries)}`} verb="Move here" onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title={`Move ${mention(entries)}`}
+      verb="Move here"
+      isReady={arriving.length > 0}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <div className="row">
-        <button
-          type="button"
-          className="icon-button"
-          aria-label="Up one folder"
-          onClick={() => setInto(into && shownIn(into))}
-        >
-          <ArrowUp aria-hidden />
-        </button>
+        <StepButton label="Up one folder" icon={ArrowUp} onStep={into && (() => setInto(shownIn(into)))} />
         <strong aria-live="polite">
           <bdi>{into ? displayText(into.name) : "My files"}</bdi>
         </strong>
@@ -69,6 +73,14 @@ export function MoveDialog({ entries, onClose }: { entries: readonly Entry[]; on
           Moving does not change who can open something, and this folder is shared with others than that.
         </p>
       )}
+      {(["folder", "file"] as const).map((kind) => (
+        <NamesTaken
+          key={`${kind} ${target}`}
+          kind={kind}
+          folder={target}
+          names={arriving.filter((entry) => entry.kind === kind).map(({ name }) => name)}
+        />
+      ))}
       <HostNote folder={into} />
       <Adoption entries={entries} />
     </FormDialog>

@@ -1,7 +1,7 @@
 // The dialogs that ask one thing.
 
 import { displayText, type Entry, formatSize } from "@polyseal/client";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useSession } from "../app/session.ts";
 import { foldersAbove } from "../files/view.ts";
 import { reencrypt, restoreVersion } from "../transfers/jobs.ts";
@@ -10,6 +10,7 @@ import { FormDialog } from "../ui/FormDialog.tsx";
 import { counted, mention } from "../ui/words.ts";
 import { Adoption, adopts } from "./Adoption.tsx";
 import { idsOf, perform } from "./action.ts";
+import { NamesTaken } from "./namesakes.tsx";
 
 interface One {
   entry: Entry;
@@ -31,6 +32,7 @@ function selectStem(input: HTMLInputElement): void {
 
 export function RenameDialog({ entry, onClose }: One): ReactNode {
   const session = useSession();
+  const [typed, setTyped] = useState(entry.name);
   const rename = (name: string): Promise<void> =>
     session.vault.drive.amend([entry.id], { name, adopt: adopts([entry]) });
   const submit = async (name: string): Promise<void> => {
@@ -54,7 +56,9 @@ export function RenameDialog({ entry, onClose }: One): ReactNode {
         required
         autoFocus
         onFocus={({ target }) => selectStem(target)}
+        onChange={({ target }) => setTyped(target.value)}
       />
+      {typed.trim() !== entry.name && <NamesTaken kind={entry.kind} folder={entry.parent} names={[typed]} />}
       <Adoption entries={[entry]} />
     </FormDialog>
   );

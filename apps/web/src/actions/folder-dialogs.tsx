@@ -1,6 +1,6 @@
 import type { Entry } from "@polyseal/client";
 import { print } from "@polyseal/policy";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useSession } from "../app/session.ts";
 import { AudienceEditor } from "../policy/AudienceEditor.tsx";
 import { useAudience } from "../policy/use-audience.ts";
@@ -9,10 +9,12 @@ import { FormDialog } from "../ui/FormDialog.tsx";
 import { mention } from "../ui/words.ts";
 import { Adoption, adopts } from "./Adoption.tsx";
 import { perform } from "./action.ts";
+import { NamesTaken } from "./namesakes.tsx";
 
 export function NewFolderDialog({ folder, onClose }: { folder?: Entry; onClose: () => void }): ReactNode {
   const { vault, drive } = useSession();
   const audience = useAudience(folder?.policy ? print(folder.policy) : null);
+  const [typed, setTyped] = useState("");
   const submit = async (name: string): Promise<void> => {
     const expires = folder?.expires && folder.expires > Date.now() ? folder.expires : undefined;
     await vault.drive.createFolder(name, { ...audience.choice, parent: folder?.id, expires });
@@ -27,7 +29,15 @@ export function NewFolderDialog({ folder, onClose }: { folder?: Entry; onClose: 
       onSubmit={(field) => submit(field("name"))}
       onClose={onClose}
     >
-      <Field label="Name" name="name" required pattern=".*\S.*" autoFocus />
+      <Field
+        label="Name"
+        name="name"
+        required
+        pattern=".*\S.*"
+        autoFocus
+        onChange={({ target }) => setTyped(target.value)}
+      />
+      <NamesTaken kind="folder" folder={folder?.id ?? null} names={[typed]} />
       <p className="aside">Who can see the folder? They are also the default readers of what you add to it.</p>
       <Adoption entries={[folder]} />
       <AudienceEditor audience={audience} />

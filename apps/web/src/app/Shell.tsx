@@ -1,7 +1,7 @@
 import { formatSize } from "@polyseal/client";
 import { BadgeCheck, FileKey, HardDrive, Inbox, Settings2, Trash2, Users } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { Link, NavLink, Outlet, useLocation, useMatch } from "react-router";
+import { Link, NavLink, Outlet, useMatch } from "react-router";
 import { Attention } from "../devices/Attention.tsx";
 import { noteEnrolled } from "../enrolment/memory.ts";
 import { Drops } from "../files/Drops.tsx";
@@ -12,6 +12,7 @@ import { useObserved } from "./observable.ts";
 import { onDemand } from "./on-demand.tsx";
 import { useProfile, useUsage } from "./queries.ts";
 import { useSession } from "./session.ts";
+import { useScrollMemory } from "./use-scroll-memory.ts";
 
 const Dialogs = onDemand(() => import("../actions/Dialogs.tsx"), "Dialogs", null);
 
@@ -54,11 +55,8 @@ export function Shell(): ReactNode {
   const current = useMatch("/admin/:organisation/*")?.params.organisation;
   const session = useSession();
   const [action, main] = [useObserved(session.action), useRef<HTMLElement>(null)];
-  const { pathname } = useLocation();
   useEffect(noteEnrolled, []);
-  useEffect(() => {
-    for (const scrolled of [main.current, window]) scrolled?.scrollTo(0, 0);
-  }, [pathname]);
+  useScrollMemory(main);
   useEffect(() => takeUpUnfinished(session), [session]);
   return (
     <div className="shell">

@@ -3,6 +3,7 @@ import { QueryClient } from "@tanstack/react-query";
 import { proxy, type Remote, wrap } from "comlink";
 import { createContext, useContext } from "react";
 import type { Action } from "../actions/action.ts";
+import { Browsing } from "../files/browsing.ts";
 import { DriveStore } from "../files/drive-store.ts";
 import { Transfers } from "../transfers/transfers.ts";
 import { Notices } from "../ui/notices.ts";
@@ -15,6 +16,7 @@ export interface Session {
   vault: Remote<Vault>;
   queries: QueryClient;
   drive: DriveStore;
+  browsing: Browsing;
   transfers: Transfers;
   /** The dialog or menu that is open over the files. */
   action: Observable<Action | null>;
@@ -35,7 +37,15 @@ export function startSession(worker: Worker): Session {
     notices.show("Polyseal could not start its background worker. Reload the page.", "warning"),
   );
   const drive = new DriveStore(vault.drive, queries);
-  return { vault, queries, notices, drive, transfers: new Transfers(), action: new Observable<Action | null>(null) };
+  return {
+    vault,
+    queries,
+    notices,
+    drive,
+    browsing: new Browsing(),
+    transfers: new Transfers(),
+    action: new Observable<Action | null>(null),
+  };
 }
 
 export const SessionContext = createContext<Session | null>(null);

@@ -105,10 +105,11 @@ interface Props {
   /** Where it is, if not in the place on the screen. */
   path: string;
   isSelected: boolean;
+  showsSender: boolean;
 }
 
 /** The table listens for the ticks, so that a row is drawn again only when it has changed. */
-export const FileRow = memo(function FileRow({ entry, position, path, isSelected }: Props): ReactNode {
+export const FileRow = memo(function FileRow({ entry, position, path, isSelected, showsSender }: Props): ReactNode {
   const { id, kind, trashed } = entry;
   const name = displayText(entry.name);
   const label = (
@@ -137,9 +138,11 @@ export const FileRow = memo(function FileRow({ entry, position, path, isSelected
           <Marks entry={entry} />
         </div>
       </td>
-      <td className="sender">
-        <Sender entry={entry} />
-      </td>
+      {showsSender && (
+        <td className="sender">
+          <Sender entry={entry} />
+        </td>
+      )}
       <td className="policy">
         <PolicyChips policy={entry.policy} />
       </td>

@@ -18,6 +18,7 @@ import { Breadcrumbs } from "./Breadcrumbs.tsx";
 import { CopyLink } from "./CopyLink.tsx";
 import { Downloads, VersionList } from "./FileHistory.tsx";
 import { FileView } from "./FileView.tsx";
+import { Neighbours } from "./Neighbours.tsx";
 import { Refusal } from "./Refusal.tsx";
 
 function Buttons({ entry }: { entry: Entry }): ReactNode {
@@ -102,7 +103,10 @@ export function FileScreen(): ReactNode {
   if (!error && entry?.kind === "folder") return <Navigate to={`/folder/${id}`} replace />;
   return (
     <div className="page">
-      <Breadcrumbs entry={error ? undefined : entry} />
+      <div className="whereabouts">
+        <Breadcrumbs entry={error ? undefined : entry} />
+        <Neighbours id={id} />
+      </div>
       {error ? (
         <Refusal error={error} retry={refetch} />
       ) : entry ? (

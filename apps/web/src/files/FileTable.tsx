@@ -1,35 +1,58 @@
 import type { IndexedEntry } from "@polyseal/client";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { type CSSProperties, type ReactNode, useMemo, useRef, useState } from "react";
+import { type ChangeEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { useSession } from "../app/session.ts";
 import { useSelection } from "../ui/use-selection.ts";
 import { useWindow } from "../ui/use-window.ts";
+import type { Place } from "./drive-store.ts";
 import { FileRow } from "./FileRow.tsx";
 import { SelectionBar } from "./SelectionBar.tsx";
-import { type Order, sorted } from "./view.ts";
+import { hasOtherSender, type Order, sorted } from "./view.ts";
 
 /** A longer list draws only the rows in sight. A shorter one is all there, for the browser's own search. */
 const MAX_DRAWN = 60;
 
+/** Stands in for rows that are not drawn. Set as a custom property, the height would restyle every row that inherits it. */
+const gap = (height: number): ReactNode =>
+  height > 0 && (
+    <tbody className="gap" aria-hidden>
+      <tr style={{ height }} />
+    </tbody>
+  );
+
 interface Props {
+  place: Place;
   entries: IndexedEntry[];
   label: string;
   pathOf: (entry: IndexedEntry) => string;
 }
 
-export function FileTable({ entries, label, pathOf }: Props): ReactNode {
-  const [order, setOrder] = useState<Order>({ column: "date", sign: -1 });
+export function FileTable({ place, entries, label, pathOf }: Props): ReactNode {
+  const { browsing } = useSession();
+  const [order, setOrder] = useState(browsing.orderOf(place));
   const rows = useMemo(() => sorted(entries, order), [entries, order]);
+  const showsSender = useMemo(() => entries.some(hasOtherSender), [entries]);
+  useEffect(() => {
+    browsing.files = rows.filter(({ kind }) => kind === "file").map(({ id }) => id);
+  }, [browsing, rows]);
   const { selected, isAll, has, toggle, toggleAll, clear } = useSelection(rows);
-  const body = useRef<HTMLTableSectionElement>(null);
+  const table = useRef<HTMLTableElement>(null);
   const isLong = rows.length > MAX_DRAWN;
-  const { start, end, above, below } = useWindow(body, rows.length, isLong);
-  const gaps = { "--above": `${above}px`, "--below": `${below}px` };
+  const { start, end, above, below } = useWindow(table, rows.length, isLong);
 
+  const sortBy = (next: Order): void => {
+    browsing.setOrder(place, next);
+    setOrder(next);
+  };
+  const tick = ({ target, nativeEvent }: ChangeEvent<HTMLElement>): void => {
+    if (target instanceof HTMLInputElement)
+      toggle(target.value, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey);
+  };
   const heading = (column: Order["column"], text: string): ReactNode => {
     const sign = order.column === column ? order.sign : undefined;
     return (
       <th className={column} aria-sort={sign && (sign === 1 ? "ascending" : "descending")}>
-        <button type="button" onClick={() => setOrder({ column, sign: sign === 1 ? -1 : 1 })}>
+        <button type="button" onClick={() => sortBy({ column, sign: sign === 1 ? -1 : 1 })}>
           {text} {sign && (sign === 1 ? <ArrowUp aria-hidden /> : <ArrowDown aria-hidden />)}
         </button>
       </th>
@@ -38,14 +61,19 @@ export function FileTable({ entries, label, pathOf }: Props): ReactNode {
 
   return (
     <>
-      <table className={isLong ? "files drive long" : "files drive"} aria-label={label} aria-rowcount={rows.length + 1}>
+      <table
+        ref={table}
+        className={`files drive${isLong ? " long" : ""}${showsSender ? "" : " own"}`}
+        aria-label={label}
+        aria-rowcount={rows.length + 1}
+      >
         <thead>
           <tr aria-rowindex={1}>
             <th className="select">
               <input type="checkbox" aria-label="Select all" checked={isAll} onChange={toggleAll} />
             </th>
             {heading("name", "Name")}
-            {heading("sender", "Sender")}
+            {showsSender && heading("sender", "Sender")}
             <th className="policy">Who can open it</th>
             {heading("size", "Size")}
             {heading("date", rows[0]?.trashed ? "Deleted" : "Added")}
@@ -54,11 +82,8 @@ export function FileTable({ entries, label, pathOf }: Props): ReactNode {
             </th>
           </tr>
         </thead>
-        <tbody
-          ref={body}
-          style={gaps as CSSProperties}
-          onChange={({ target }) => target instanceof HTMLInputElement && toggle(target.value)}
-        >
+        {gap(above)}
+        <tbody onChange={tick}>
           {rows.slice(start, end).map((entry, i) => (
             <FileRow
               key={entry.id}
@@ -66,9 +91,11 @@ export function FileTable({ entries, label, pathOf }: Props): ReactNode {
               position={start + i + 2}
               path={pathOf(entry)}
               isSelected={has(entry.id)}
+              showsSender={showsSender}
             />
           ))}
         </tbody>
+        {gap(below)}
       </table>
       {selected.length > 0 && <SelectionBar entries={selected} onDone={clear} />}
     </>

@@ -1,7 +1,7 @@
 import { displayText, type IndexedEntry } from "@polyseal/client";
 import { SearchX } from "lucide-react";
-import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
-import { useParams } from "react-router";
+import { type ReactNode, useDeferredValue, useEffect, useMemo, useState } from "react";
+import { useLocation, useParams } from "react-router";
 import { useUsage } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { PolicyChips } from "../policy/PolicyChips.tsx";
@@ -29,9 +29,13 @@ function Retention(): ReactNode {
 }
 
 export function Files({ place }: { place: Place }): ReactNode {
-  const { drive } = useSession();
+  const { drive, browsing } = useSession();
   const { entries, unreadable, isComplete, error } = useDrive(place);
-  const [typed, setFilter] = useState(NO_FILTER);
+  const visit = browsing.visit(useLocation().key);
+  const [typed, setFilter] = useState(visit.filter ?? NO_FILTER);
+  useEffect(() => {
+    visit.filter = typed;
+  }, [visit, typed]);
   const filter = useDeferredValue(typed);
   const below = useMemo(() => entriesBelow(entries, place), [entries, place]);
   const shown = useMemo(() => entriesShown(below, place, filter), [below, place, filter]);
@@ -57,7 +61,7 @@ export function Files({ place }: { place: Place }): ReactNode {
           retry={() => drive.refresh({ all: true, sync: true })}
         />
       );
-    if (shown.length > 0) return <FileTable entries={shown} label={title} pathOf={pathOf} />;
+    if (shown.length > 0) return <FileTable place={place} entries={shown} label={title} pathOf={pathOf} />;
     if (!isComplete) return <Loading>Opening your files…</Loading>;
     if (!isFiltering(filter)) return <EmptyPlace place={place} folder={folder} />;
     const clear = (

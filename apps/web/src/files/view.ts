@@ -37,6 +37,10 @@ export function senderKey({ sender, isMine, from }: Entry): string {
   return isMine ? "Me" : `${sender.id} (${sender.vouchedBy})`;
 }
 
+/** Whether its sender is worth naming. */
+export const hasOtherSender = (entry: Entry): boolean =>
+  senderKey(entry) !== "Me" || (entry.sender.verified && Boolean(entry.sender.deviceRemoved));
+
 /** The folders that hold an entry, from the top. */
 export function foldersAbove(entries: Entries, { folder }: IndexedEntry): IndexedEntry[] {
   const folders: IndexedEntry[] = [];
@@ -82,11 +86,14 @@ export function entriesShown(below: readonly IndexedEntry[], place: Place, filte
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 
+/** Lists show the minute. Within one, files that went up together arrived in no order that means anything. */
+const minuteOf = ({ trashed, stored }: Entry): number => Math.floor((trashed ?? stored) / 60_000);
+
 const ORDERS = {
   name: (a, b) => collator.compare(a.name, b.name),
   sender: (a, b) => collator.compare(senderKey(a), senderKey(b)),
   size: (a, b) => a.size - b.size,
-  date: (a, b) => (a.trashed ?? a.stored) - (b.trashed ?? b.stored),
+  date: (a, b) => minuteOf(a) - minuteOf(b),
 } satisfies Record<string, (a: Entry, b: Entry) => number>;
 
 export interface Order {
@@ -94,6 +101,9 @@ export interface Order {
   sign: 1 | -1;
 }
 
-/** Folders come first. */
+/** Folders come first, and ties go by name. */
 export const sorted = <T extends Entry>(entries: readonly T[], { column, sign }: Order): T[] =>
-  entries.toSorted((a, b) => Number(b.kind === "folder") - Number(a.kind === "folder") || sign * ORDERS[column](a, b));
+  entries.toSorted(
+    (a, b) =>
+      Number(b.kind === "folder") - Number(a.kind === "folder") || sign * ORDERS[column](a, b) || ORDERS.name(a, b),
+  );

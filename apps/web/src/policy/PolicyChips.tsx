@@ -67,10 +67,16 @@ export function PolicyChips({ policy }: { policy: ResolvedPolicy | null }): Reac
         `${name === "person" ? "" : name}${"value" in rest ? rest.value : ""}${shorten(authority)}`,
     )
     .join("    ").length;
+  const isPeople =
+    isGate(policy) &&
+    policy.kind === "or" &&
+    policy.children.every((child) => !isGate(child) && child.name === "person");
   return (
     <div className="chips" title={explain(policy)}>
       {terms.length > MAX_CHIPS || (terms.length > 1 && letters > MAX_LETTERS) ? (
-        <span className="chip">{terms.length} conditions</span>
+        <span className="chip">
+          {terms.length} {isPeople ? "people" : "conditions"}
+        </span>
       ) : (
         <Chips node={policy} shorten={shorten} />
       )}

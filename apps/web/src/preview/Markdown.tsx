@@ -1,5 +1,6 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import { createElement, type ReactNode, useMemo } from "react";
+import { WideTable } from "./WideTable.tsx";
 
 /** It takes time in line with the text's length, whatever the text. HTML in the file stays text. */
 const parser = new MarkdownIt({ html: false });
@@ -26,6 +27,7 @@ function elementOf(token: Token, children: ReactNode[]): ReactNode {
   const href = String(token.attrGet("href") ?? "");
   if (tag === "a" && /^(https?:\/\/|mailto:)/i.test(href))
     return createElement("a", { href, title: href, target: "_blank", rel: "noreferrer noopener" }, ...children);
+  if (tag === "table") return createElement(WideTable, null, ...children);
   const props = tag === "ol" ? { start: Number(token.attrGet("start") ?? 1) } : null;
   return createElement(tag === "a" || hidden ? "span" : (TAGS[tag] ?? tag), props, ...children);
 }

@@ -1,8 +1,9 @@
-import { ChevronLeft, ChevronRight } from "lucide-react";
+import { Lock } from "lucide-react";
 import { GlobalWorkerOptions, getDocument, type PDFDocumentProxy } from "pdfjs-dist/legacy/build/pdf.mjs";
 import workerUrl from "pdfjs-dist/legacy/build/pdf.worker.min.mjs?url";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Loading } from "../ui/states.tsx";
+import { Pager } from "./Pager.tsx";
 
 /** The build copies fonts, character maps and decoders here. */
 declare const PDF_DATA: string;
@@ -64,6 +65,7 @@ function Page({ pdf, number, onError }: { pdf: PDFDocumentProxy; number: number;
 export function Pdf({ file, onError }: { file: Blob; onError: () => void }): ReactNode {
   const [pdf, setPdf] = useState<PDFDocumentProxy>();
   const [number, setNumber] = useState(1);
+  const [isLocked, setIsLocked] = useState(false);
   const fail = useEffectEvent(onError);
   useEffect(() => {
     let isOver = false;
@@ -72,7 +74,7 @@ export function Pdf({ file, onError }: { file: Blob; onError: () => void }): Rea
       .then(({ promise }) => promise)
       .then(
         (loaded) => isOver || setPdf(loaded),
-        () => isOver || fail(),
+        (error: Error) => isOver || (error.name === "PasswordException" ? setIsLocked(true) : fail()),
       );
     return () => {
       isOver = true;
@@ -80,28 +82,18 @@ export function Pdf({ file, onError }: { file: Blob; onError: () => void }): Rea
     };
   }, [file]);
 
+  if (isLocked) {
+    return (
+      <div className="state">
+        <Lock className="file-icon" aria-hidden />
+        <p>This PDF has a password of its own. Download it to open it in another program.</p>
+      </div>
+    );
+  }
   if (!pdf) return <Loading>Opening…</Loading>;
-  const turn = (by: number, label: string, icon: ReactNode): ReactNode => (
-    <button
-      type="button"
-      className="icon-button"
-      aria-label={label}
-      onClick={() => setNumber(Math.min(Math.max(number + by, 1), pdf.numPages))}
-    >
-      {icon}
-    </button>
-  );
   return (
     <>
-      {pdf.numPages > 1 && (
-        <div className="pager">
-          {turn(-1, "Previous page", <ChevronLeft aria-hidden />)}
-          <span aria-live="polite">
-            Page {number} of {pdf.numPages}
-          </span>
-          {turn(1, "Next page", <ChevronRight aria-hidden />)}
-        </div>
-      )}
+      {pdf.numPages > 1 && <Pager number={number} count={pdf.numPages} onTurn={setNumber} />}
       <Page key={number} pdf={pdf} number={number} onError={onError} />
     </>
   );

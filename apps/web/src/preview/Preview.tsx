@@ -11,11 +11,12 @@ import { AT_ONCE, type Described, decodeText, type PreviewKind, previewKindOf, T
 
 const Pdf = onDemand(() => import("./Pdf.tsx"), "Pdf");
 const Markdown = onDemand(() => import("./Markdown.tsx"), "Markdown");
+const Sheet = onDemand(() => import("./Sheet.tsx"), "Sheet");
 
 /** What the element for a kind needs: text, an address, or the bytes. */
 type Loaded = { text: string | undefined } | { url: string } | { blob: Blob };
 
-const isText = (kind: PreviewKind): boolean => kind === "text" || kind === "markdown";
+const isText = (kind: PreviewKind): boolean => kind === "text" || kind === "markdown" || kind === "sheet";
 
 async function load(kind: PreviewKind, { type }: Described, blob: Blob): Promise<Loaded> {
   if (kind === "pdf") return { blob };
@@ -51,14 +52,14 @@ function Shown({ kind, file, loaded }: { kind: PreviewKind; file: Described; loa
   }
   if ("blob" in loaded) return <Pdf file={loaded.blob} onError={onError} />;
   if ("text" in loaded) {
-    return (
+    const [text, isCut] = [loaded.text ?? "", file.size > TEXT_SHOWN];
+    const plain = (
       <>
-        {kind === "markdown" ? <Markdown text={loaded.text ?? ""} /> : <pre>{loaded.text}</pre>}
-        {file.size > TEXT_SHOWN && (
-          <p className="aside">This is the first {formatSize(TEXT_SHOWN)}. Download it for the rest.</p>
-        )}
+        {kind === "markdown" ? <Markdown text={text} /> : <pre>{text}</pre>}
+        {isCut && <p className="aside">This is the first {formatSize(TEXT_SHOWN)}. Download it for the rest.</p>}
       </>
     );
+    return kind === "sheet" ? <Sheet text={text} isCut={isCut} plain={plain} /> : plain;
   }
   if (kind === "image" || kind === "svg") return <img src={loaded.url} alt={name} onError={onError} />;
   const Player = kind === "audio" ? "audio" : "video";

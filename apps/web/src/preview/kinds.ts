@@ -4,7 +4,7 @@ export interface Described {
   size: number;
 }
 
-export type PreviewKind = "image" | "svg" | "pdf" | "markdown" | "text" | "audio" | "video";
+export type PreviewKind = "image" | "svg" | "pdf" | "markdown" | "sheet" | "text" | "audio" | "video";
 
 const MIB = 2 ** 20;
 
@@ -12,13 +12,14 @@ const MIB = 2 ** 20;
 const KINDS: [PreviewKind, type: RegExp, ending: RegExp][] = [
   ["svg", /^image\/svg/, /^svg$/],
   ["markdown", /^text\/(x-)?markdown$/, /^(md|markdown)$/],
+  ["sheet", /^text\/(csv|tab-separated-values)$/, /^(csv|tsv)$/],
   ["pdf", /^application\/pdf$/, /^pdf$/],
   ["image", /^image\/(png|jpeg|gif|webp|avif|bmp|x-icon)$/, /^(png|jpe?g|gif|webp|avif|bmp|ico)$/],
   // Before video, since systems give source files ending in .ts the type of a video stream.
   [
     "text",
     /^text\/|^application\/(.+\+)?(json|xml|javascript|x-sh|sql|yaml)$/,
-    /^(txt|csv|tsv|log|json|xml|html?|ya?ml|toml|ini|tex|bib|r|py|js|ts|sh|sql|c|h|fasta|vcf)$/,
+    /^(txt|log|json|xml|html?|ya?ml|toml|ini|tex|bib|r|py|js|ts|sh|sql|c|h|fasta|vcf)$/,
   ],
   ["audio", /^audio\//, /^(mp3|wav|ogg|oga|opus|m4a|aac|flac)$/],
   ["video", /^video\//, /^(mp4|m4v|webm|mov|ogv|mkv)$/],
@@ -32,6 +33,7 @@ export const AT_ONCE = 25 * MIB;
 const LARGEST: Record<PreviewKind, number> = {
   text: Number.POSITIVE_INFINITY,
   markdown: Number.POSITIVE_INFINITY,
+  sheet: Number.POSITIVE_INFINITY,
   svg: 5 * MIB,
   image: 100 * MIB,
   pdf: 200 * MIB,
@@ -41,7 +43,9 @@ const LARGEST: Record<PreviewKind, number> = {
 
 export function previewKindOf({ name, type, size }: Described): PreviewKind | undefined {
   const ending = /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? "";
-  const kind = KINDS.find(([, byType, byEnding]) => byType.test(type.toLowerCase()) || byEnding.test(ending))?.[0];
+  const known = KINDS.find(([, byType, byEnding]) => byType.test(type.toLowerCase()) || byEnding.test(ending))?.[0];
+  // A file with no ending, such as README, is mostly text. If it is not, decoding finds that out.
+  const kind = known ?? (ending ? undefined : "text");
   return kind && size > 0 && size <= LARGEST[kind] ? kind : undefined;
 }
 

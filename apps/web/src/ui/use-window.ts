@@ -1,7 +1,11 @@
-import { type RefObject, useEffect, useState } from "react";
+import { type RefObject, useLayoutEffect, useState } from "react";
 
 /** Rows drawn beyond each edge, so that fast scrolling and the Tab key always find the next ones there. */
-const MARGIN = 12;
+const MARGIN = 6;
+/** The window moves this many rows at a time, so that most frames of a scroll have nothing to draw anew. */
+const STEP = 8;
+/** Until it is measured. No list has taller rows, so the first drawing is long enough to scroll back to any of them. */
+const TALLEST = 128;
 
 export interface RowWindow {
   start: number;
@@ -13,15 +17,15 @@ export interface RowWindow {
 
 /** Which of many rows of one height are in sight or near it. The list's CSS gives that height as `--row-height`. */
 export function useWindow(list: RefObject<HTMLElement | null>, count: number, isOn: boolean): RowWindow {
-  const [{ first, rows, height }, setView] = useState({ first: 0, rows: 16, height: 0 });
-  useEffect(() => {
+  const [{ first, rows, height }, setView] = useState({ first: 0, rows: 16, height: TALLEST });
+  useLayoutEffect(() => {
     if (!isOn) return undefined;
     const measure = (): void => {
       if (!list.current) return;
       const next = Number.parseFloat(getComputedStyle(list.current).getPropertyValue("--row-height"));
       const view = {
-        first: Math.max(0, Math.floor(-list.current.getBoundingClientRect().top / next)),
-        rows: Math.ceil(window.innerHeight / next),
+        first: Math.max(0, STEP * Math.floor(-list.current.getBoundingClientRect().top / next / STEP)),
+        rows: Math.ceil(window.innerHeight / next) + STEP,
         height: next,
       };
       setView((old) => (old.first === view.first && old.rows === view.rows && old.height === next ? old : view));

@@ -1,0 +1,35 @@
+import { type ReactNode, useMemo } from "react";
+import { rowsOf } from "./delimited.ts";
+import { WideTable } from "./WideTable.tsx";
+
+// Drawing more would hold up the page.
+const MAX_ROWS = 200;
+const MAX_COLUMNS = 60;
+
+const cells = (Cell: "th" | "td", row: string[]): ReactNode =>
+  Object.entries(row).map(([place, text]) => <Cell key={place}>{text}</Cell>);
+
+/** CSV or TSV as a table, or `plain` if it is none. `isCut` says that the file goes on after the text. */
+export function Sheet({ text, isCut, plain }: { text: string; isCut: boolean; plain: ReactNode }): ReactNode {
+  const all = useMemo(() => rowsOf(text, MAX_ROWS + 2), [text]);
+  const [heading, ...rows] = all ?? [];
+  if (!heading || all?.some((row) => row.length > MAX_COLUMNS)) return plain;
+  // The last row read is either one too many, or may be half of one.
+  const isPart = isCut || rows.length > MAX_ROWS;
+  const shown = isPart ? rows.slice(0, -1) : rows;
+  return (
+    <div className="sheet">
+      <WideTable>
+        <thead>
+          <tr>{cells("th", heading)}</tr>
+        </thead>
+        <tbody>
+          {Object.entries(shown).map(([place, row]) => (
+            <tr key={place}>{cells("td", row)}</tr>
+          ))}
+        </tbody>
+      </WideTable>
+      {isPart && <p className="aside">These are the first {shown.length} rows. Download it for the rest.</p>}
+    </div>
+  );
+}
