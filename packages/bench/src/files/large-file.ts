@@ -58,10 +58,12 @@ async function measure(workspace: Workspace, mib: number, rounds: number): Promi
     return work();
   };
   const compare = (command: string, person: string, args: string[], ageArgs: string[]): CommandCost => {
-    const samples = Array.from({ length: rounds }, () => ({
-      age: hasAge ? afresh(() => milliseconds(() => age("-o", output, ...ageArgs))) / 1000 : 0,
-      ...afresh(() => workspace.measure(person, ...args)),
-    }));
+    const timeAge = (): number => (hasAge ? afresh(() => milliseconds(() => age("-o", output, ...ageArgs))) / 1000 : 0);
+    // They take turns to go first, since a write is quicker into memory that was freed a moment ago. Ours goes last of all.
+    const samples = Array.from({ length: rounds }, (_, round) => {
+      const before = (rounds - round) % 2 === 1 ? timeAge() : undefined;
+      return { ...afresh(() => workspace.measure(person, ...args)), age: before ?? timeAge() };
+    });
     return {
       command,
       seconds: sampleOf(samples.map(({ seconds }) => seconds)),
@@ -88,7 +90,7 @@ async function measure(workspace: Workspace, mib: number, rounds: number): Promi
 export const largeFile: Benchmark<Figures> = {
   name: "large-file",
   measure: ({ program, quick }) =>
-    inWorkspace(program, (workspace) => measure(workspace, quick ? 128 : 1024, quick ? 1 : 5)),
+    inWorkspace(program, (workspace) => measure(workspace, quick ? 128 : 1024, quick ? 1 : 21)),
   report({ mib, commands, profile }) {
     const timeAndRate = (seconds: Sample): string =>
       `${withSpread(seconds, 2)} s = ${figure(mib / seconds.median)} MiB/s`;
