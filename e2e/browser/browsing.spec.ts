@@ -89,3 +89,19 @@ test("a name that is taken is pointed out, and several files become next version
   await expect(dialog).toContainText("There is a file called “b.txt” here already");
   await expect(button(page, "Move here")).toBeEnabled();
 });
+
+test("a file for many people says how many, in full at any width", async ({ federation, person }) => {
+  const page = await person("chair@hospital.example", [federation.hospital]);
+  await link(page, "My files").click();
+  await choose(page, "Upload", textFile("minutes.txt"));
+  await page.getByLabel("People by e-mail").check();
+  await page.getByLabel("E-mail addresses").fill([..."abcde"].map((name) => `${name}@hospital.example`).join(", "));
+  await button(page, "Seal and upload").click();
+  const cell = page.getByRole("cell").filter({ hasText: "5 people" });
+  for (const width of [1280, 360]) {
+    await page.setViewportSize({ width, height: 780 });
+    await expect(cell.getByText("5 people")).toBeInViewport({ ratio: 1 });
+    expect((await cell.boundingBox()).width).toBeGreaterThan(150);
+  }
+  await review(page, "many-people");
+});

@@ -132,7 +132,7 @@ test("a dropped tree goes up whole, scrolls, is searched, and comes back as a ZI
     const heights = await page
       .locator("tbody:not(.gap) tr")
       .evaluateAll((rows) => rows.map((row) => row.getBoundingClientRect().height));
-    expect([...new Set(heights)]).toEqual([width === 360 ? 96 : 56]);
+    expect([...new Set(heights)]).toEqual([width === 360 ? 88 : 56]);
     await link(page, "sample 299.csv").click();
     await expect(heading(page, "sample 299.csv")).toBeInViewport();
     await page.goBack();

@@ -2,6 +2,12 @@ import { button, choose, expect, link, names, review, test } from "../support/pe
 
 const RUN = "document.title = top.document.title = 'ran'";
 const file = (name, mimeType, content) => ({ name, mimeType, buffer: Buffer.from(content) });
+/** The least that a reader takes for a PDF with a password. */
+const LOCKED_PDF = `%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[]/Count 0>> endobj
+3 0 obj <</Filter/Standard/V 1/R 2/P -4/O<${"11".repeat(32)}>/U<${"22".repeat(32)}>>> endobj
+trailer <</Root 1 0 R/Encrypt 3 0 R/ID[<33><33>]>>`;
 
 /** A photograph, a film, a sound and a PDF, made by the browser itself. */
 async function media(page) {
@@ -58,6 +64,7 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
     file("page.html", "text/html", html),
     file("false.png", "image/png", html),
     file("false.pdf", "application/pdf", html),
+    file("payslip.pdf", "application/pdf", LOCKED_PDF),
     file(
       "notes.md",
       "",
@@ -131,6 +138,7 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
     ["notepad.txt", "Grüße"],
     ["broken.csv", '"never closed,2'],
     ["README", "Start here."],
+    ["payslip.pdf", "This PDF has a password of its own"],
     ["program", "The browser cannot show this file"],
     ["long.log", /^é+This is the first 256 KiB/],
   ]) {
