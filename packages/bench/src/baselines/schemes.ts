@@ -2,7 +2,7 @@ import { present } from "@polyseal/primitives";
 import type { Benchmark } from "../harness/benchmark.ts";
 import { measureInPage } from "../harness/chromium.ts";
 import { figure, table } from "../harness/markdown.ts";
-import { withSpread } from "../harness/timing.ts";
+import { median, withSpread } from "../harness/timing.ts";
 import { measure, type SchemeCosts } from "./measure.ts";
 import { TABLE_1, TABLE_10, TABLE_10_KILOCYCLES_PER_MS } from "./published.ts";
 
@@ -13,6 +13,10 @@ const MANY = 100;
 
 const find = (all: SchemeCosts[], name: string, count: number): SchemeCosts =>
   present(all.find(({ scheme, rows }) => scheme === name && rows === count));
+
+/** By way of pairings, at the whole run's speed, since the machine's speed drifts from one scheme to the next. */
+const msOf = (all: SchemeCosts[], name: string, count: number, step: (typeof STEPS)[number]): number =>
+  find(all, name, count).pairings[step].median * median(all.map(({ pairingMs }) => pairingMs));
 
 function overview(node: SchemeCosts[], chromium: SchemeCosts[]): string {
   const lines = chromium.map(({ scheme, pairings: inChromium }) => {
@@ -41,19 +45,19 @@ function besideTable1(node: SchemeCosts[]): string {
     ["Scheme", "Figures", ...TITLES],
     ...Object.entries(TABLE_1).flatMap(([name, published]) => [
       [name, "Table 1", ...published.map(series)],
-      ["", "Here", ...STEPS.map((step) => series(FEW.map((rows) => find(node, name, rows).ms[step].median)))],
+      ["", "Here", ...STEPS.map((step) => series(FEW.map((rows) => msOf(node, name, rows, step))))],
     ]),
   ]);
 }
 
 function besideTable10(node: SchemeCosts[]): string {
   const names = Object.keys(TABLE_10);
-  const ranked = (name: string, msOf: (name: string) => number): string =>
-    `${figure(msOf(name), 1)} (${1 + names.filter((other) => msOf(other) < msOf(name)).length})`;
+  const ranked = (name: string, cost: (name: string) => number): string =>
+    `${figure(cost(name), 1)} (${1 + names.filter((other) => cost(other) < cost(name)).length})`;
   const cells = (name: string): string[] =>
     STEPS.flatMap((step, i) => [
       ranked(name, (each) => present(TABLE_10[each]?.[i]) / TABLE_10_KILOCYCLES_PER_MS),
-      ranked(name, (each) => find(node, each, MANY).ms[step].median),
+      ranked(name, (each) => msOf(node, each, MANY, step)),
     ]);
   return table([
     ["Scheme", ...TITLES.flatMap((title) => [`${title}: Table 10`, "Here"])],
