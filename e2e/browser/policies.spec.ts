@@ -1,4 +1,4 @@
-import { button, choose, copyLink, expect, follow, pick, review, test, textFile } from "../support/people.ts";
+import { button, choose, copyLink, expect, follow, link, pick, review, test, textFile } from "../support/people.ts";
 
 test.beforeAll(async ({ federation: { hospital } }) => {
   const kinds = [
@@ -100,4 +100,24 @@ test("the text completes, marks its errors, and is followed by the builder, all 
   );
   await button(page, "Seal and upload").press("Enter");
   await expect(page.getByRole("row", { name: "typed.txt" })).toContainText("years ≥ 12");
+});
+
+test("the attribute that is called what was typed comes before one that only mentions it", async ({
+  federation,
+  person,
+}) => {
+  const { hospital } = federation;
+  await hospital.admin("define", "monitor", "--description", "Visits the sites of clinical trials");
+  const page = await person("seeker@hospital.example", [hospital]);
+  await link(page, "My files").click();
+  await choose(page, "Upload", textFile("sought.txt"));
+  await button(page, "Add attribute").click();
+  for (const [typed, found] of [
+    ["trial", ["trial-7"]],
+    ["clinical sites", [/^monitor/]],
+    ["Doctor@hospital", [/^doctor/]],
+  ]) {
+    await page.getByRole("searchbox", { name: "Search attributes" }).fill(typed);
+    await expect(page.getByRole("menuitem")).toHaveText(found);
+  }
 });
