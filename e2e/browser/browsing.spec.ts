@@ -25,6 +25,7 @@ test("a folder is read file by file, and Back finds its search and order as they
   await fill(page, "Diary", ["week 10.txt", "index.txt", "week 2.txt", "week 1.txt"]);
   await expect(names(page)).toHaveText(["index.txt", "week 1.txt", "week 2.txt", "week 10.txt"]);
   await expect(button(page, "Sender")).toHaveCount(0);
+  await expect(names(page).first()).toHaveCSS("font-variant-ligatures", "no-contextual");
 
   await page.getByLabel("Select index.txt").check();
   await page.getByLabel("Select week 2.txt").click({ modifiers: ["Shift"] });

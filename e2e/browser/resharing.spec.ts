@@ -32,7 +32,11 @@ test("versions are added and restored, and the owner sees who downloaded them", 
   expect(await reader.ok("get", url, "-o", "-")).toBe("second");
 
   await link(page, "draft.txt").click();
+  await choose(page, "Upload a new version", textFile("final.txt"));
+  await expect(page.getByText("This becomes version 3 of “draft.txt”, which takes the new name.")).toBeVisible();
+  await button(page, "Cancel").click();
   await choose(page, "Upload a new version", textFile("draft.txt", "third"));
+  await expect(page.getByText("This becomes version 3 of “draft.txt”.")).toBeVisible();
   await button(page, "Seal and upload").click();
   await expect(preview(page)).toHaveText("third");
   expect(String((await download(page, button(page, "Download version 2"))).bytes)).toBe("second");

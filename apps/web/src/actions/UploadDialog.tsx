@@ -123,7 +123,8 @@ export function UploadDialog(props: Props): ReactNode {
       {isRefused && <Callout tone="danger">Only files can be added to someone else's folder, and not folders.</Callout>}
       {replace && (
         <p className="aside">
-          This becomes version {replace.version + 1} of {mention([replace])}.
+          This becomes version {replace.version + 1} of {mention([replace])}
+          {items[0]?.name !== replace.name && ", which takes the new name"}.
         </p>
       )}
       {olds.length > 0 && (

@@ -36,7 +36,7 @@ function Sender({ entry }: { entry: Entry }): ReactNode {
           <bdi>{from ? `“${displayText(from)}”` : "No name given"}</bdi>
         </span>
         <small>
-          <ShieldQuestion aria-hidden /> unverified, by file request
+          <ShieldQuestion aria-hidden /> unverified
         </small>
       </>
     );
