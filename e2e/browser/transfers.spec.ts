@@ -86,6 +86,13 @@ test("an upload goes on after a reload, and starts afresh if the file has change
   await expect(page.getByText(/^60(\.0)? MiB of 100 GiB used/)).toBeVisible();
 });
 
+test("an upload that stands still stops promising a speed", async ({ federation, person }) => {
+  const page = await person("still@hospital.example", [federation.hospital]);
+  (await watchPieces(page)).holdFrom = 16 * MIB;
+  await uploadPrivately(page, bigFile(federation, "still.bin", 30 * MIB).path);
+  await expect(tray(page)).toContainText(/MiB of 30(\.0)? MiB · waiting…/, { timeout: 60_000 });
+});
+
 test("an upload outlasts a lost connection, a restart of storage and the end of its sign-in, and can be cancelled", async ({
   federation,
   person,

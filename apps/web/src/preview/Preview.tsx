@@ -113,7 +113,7 @@ export function Preview(props: Props): ReactNode {
           Fetch {formatSize(file.size)} to preview
         </button>
       ) : (
-        <p>{file.size === 0 ? "This file is empty." : "No preview for this file. Download it to read it."}</p>
+        <p>{file.size === 0 ? "This file is empty." : "No preview for this file. Download it to open it."}</p>
       )}
     </NoPreview>
   );

@@ -5,29 +5,16 @@ import { Link } from "react-router";
 import { useSession } from "../app/session.ts";
 import { CopyLink } from "../files/CopyLink.tsx";
 import { PickFiles } from "../ui/PickFiles.tsx";
+import { Pace } from "./Pace.tsx";
 import { treeOf } from "./picked.ts";
 import { isActive, type Transfer } from "./transfers.ts";
 
 const MAX_LEFT_OUT_SHOWN = 20;
 
-function duration(seconds: number): string {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
-}
-
-function pace({ job, done, total, from }: Transfer): string {
-  if (!from) return "Starting…";
-  const isCount = job.kind === "change";
-  const amount = isCount ? `${Math.floor(done)} of ${total}` : `${formatSize(done)} of ${formatSize(total)}`;
-  const speed = (done - from.done) / ((Date.now() - from.time) / 1000);
-  if (!(speed > 0 && Number.isFinite(speed))) return amount;
-  return `${amount}${isCount ? "" : ` · ${formatSize(speed)}/s`} · ${duration((total - done) / speed)} left`;
-}
-
-function statusOf(transfer: Transfer): string {
+function statusOf(transfer: Transfer): ReactNode {
   const { state, job, error, total } = transfer;
   if (state === "waiting") return "Waiting";
-  if (state === "running") return transfer.isStopping ? "Stopping…" : pace(transfer);
+  if (state === "running") return transfer.isStopping ? "Stopping…" : <Pace transfer={transfer} />;
   if (state === "done") return job.kind === "change" ? job.done : `${job.done} · ${formatSize(total)}`;
   if (state === "interrupted") return `Stopped when the page closed. Choose the same ${job.needs?.what} to go on.`;
   if (state === "paused") return `${error?.message} Nothing is lost, and it will go on by itself.`;
