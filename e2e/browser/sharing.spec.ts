@@ -106,6 +106,13 @@ test("a file is shared across organisations, and a revocation takes one person o
   });
 
   await test.step("after a revocation Ana is refused, and Cy opens old and new without doing anything", async () => {
+    // Ana's list drops the file by itself within seconds, so it is held back until she has tried the stale row.
+    let catchUp = () => undefined;
+    const held = new Promise((resolve) => (catchUp = resolve));
+    await ana.route(
+      ({ pathname }) => pathname === "/v1/items",
+      (route) => held.then(() => route.continue()),
+    );
     await university.admin("revoke", "ana@hospital.example", "trial-7");
     const later = textFile("Final results.txt");
     const laterUrl = await share(sam, later, POLICY);
@@ -113,6 +120,9 @@ test("a file is shared across organisations, and a revocation takes one person o
 
     await button(ana, `Download ${pdf.name}`).click();
     await expect(ana.getByRole("alert")).toContainText(/you lack “trial-7”.*Nothing was saved/);
+    catchUp();
+    await expect(heading(ana, "Nothing is shared with you yet")).toBeVisible();
+    await ana.unrouteAll({ behavior: "wait" });
     await follow(ana, laterUrl, hospital);
     await expect(heading(ana, NO_ACCESS)).toBeVisible();
 
