@@ -76,13 +76,14 @@ export function addRequestCommands(program: Command, terminal: Terminal): void {
     .argument("<id>", "its id, or its link")
     .action(async (id: string) => {
       const { fileRequests } = connect(terminal);
-      const byLink = (await fileRequests.list()).find(({ link }) => link === id);
-      if (!byLink && id.includes("/request#"))
+      if (!id.includes("/request#")) return fileRequests.close(id);
+      const found = (await fileRequests.list()).find(({ link }) => link === id);
+      if (!found)
         throw new PolysealError(
           "not-found",
           'You have no open file request with that link. See "polyseal request ls".',
         );
-      await fileRequests.close(byLink?.id ?? id);
+      return fileRequests.close(found.id);
     });
 
   program
