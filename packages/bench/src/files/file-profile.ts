@@ -13,11 +13,13 @@ export function profileOf(input: string, output: string, chunks: number): Record
       for (let i = 0; i < chunks; i++) work();
     }) / 1000;
   retainFreedMemory();
+  // First, while the memory of the last output is still at hand.
+  const writing = forAll(() => writeSync(to, chunk));
   const profile = {
     Reading: forAll(() => readSync(from, chunk)),
     "AES-256-GCM": forAll(() => recycle(createCipheriv("aes-256-gcm", key, randomBytes(12)).update(chunk))),
     "SHA-256, for the signature": forAll(() => createHash("sha256").update(chunk).digest()),
-    Writing: forAll(() => writeSync(to, chunk)),
+    Writing: writing,
   };
   for (const fd of [from, to]) closeSync(fd);
   return profile;

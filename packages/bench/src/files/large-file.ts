@@ -57,13 +57,16 @@ async function measure(workspace: Workspace, mib: number, rounds: number): Promi
     rmSync(output, { force: true });
     return work();
   };
+  // A virtual machine hands idle memory back to its host, and a write into such memory takes several times as long.
+  const secondOfTwo = <T>(work: () => T): T => {
+    if (rounds > 1) afresh(work);
+    return afresh(work);
+  };
   const compare = (command: string, person: string, args: string[], ageArgs: string[]): CommandCost => {
-    const timeAge = (): number => (hasAge ? afresh(() => milliseconds(() => age("-o", output, ...ageArgs))) / 1000 : 0);
-    // They take turns to go first, since a write is quicker into memory that was freed a moment ago. Ours goes last of all.
-    const samples = Array.from({ length: rounds }, (_, round) => {
-      const before = (rounds - round) % 2 === 1 ? timeAge() : undefined;
-      return { ...afresh(() => workspace.measure(person, ...args)), age: before ?? timeAge() };
-    });
+    const samples = Array.from({ length: rounds }, () => ({
+      age: hasAge ? secondOfTwo(() => milliseconds(() => age("-o", output, ...ageArgs))) / 1000 : 0,
+      ...secondOfTwo(() => workspace.measure(person, ...args)),
+    }));
     return {
       command,
       seconds: sampleOf(samples.map(({ seconds }) => seconds)),
@@ -83,14 +86,16 @@ async function measure(workspace: Workspace, mib: number, rounds: number): Promi
     afresh(() => workspace.measure("sender", ...seal(path("small"), output))),
   );
   const start = { "Starting, and making the header": median(starts.map(({ seconds }) => seconds)) };
-  return { mib, commands, profile: { ...start, ...afresh(() => profileOf(content, output, mib)) } };
+  const passes = Array.from({ length: rounds }, () => afresh(() => profileOf(content, output, mib)));
+  const parts = Object.keys(passes[0] ?? {}).map((part) => [part, median(passes.map((pass) => pass[part] ?? 0))]);
+  return { mib, commands, profile: { ...start, ...Object.fromEntries(parts) } };
 }
 
 /** Seals and opens with the built program, file to file, in turn with age. */
 export const largeFile: Benchmark<Figures> = {
   name: "large-file",
   measure: ({ program, quick }) =>
-    inWorkspace(program, (workspace) => measure(workspace, quick ? 128 : 1024, quick ? 1 : 21)),
+    inWorkspace(program, (workspace) => measure(workspace, quick ? 128 : 1024, quick ? 1 : 15)),
   report({ mib, commands, profile }) {
     const timeAndRate = (seconds: Sample): string =>
       `${withSpread(seconds, 2)} s = ${figure(mib / seconds.median)} MiB/s`;
