@@ -104,6 +104,7 @@ test("a dropped tree goes up whole, scrolls, is searched, and comes back as a ZI
   for (let i = 0; i < 300; i++) expected[`Études/many/sample ${i}.csv`] = `${i}`;
   for (const [path, text] of Object.entries(expected))
     text === null ? mkdirSync(join(federation.dir, path)) : writeFileSync(join(federation.dir, path), text);
+  for (const index of [".DS_Store", "many/Thumbs.db"]) writeFileSync(join(root, index), "names of deleted files");
 
   await link(page, "My files").click();
   await drop(page, root);
@@ -158,8 +159,10 @@ test("a picked folder goes up, and its new policy is finished after a reload, un
   const reader = await federation.user("heir@hospital.example", [hospital, "heir"]);
   mkdirSync(join(dir, "Estate/deeds"), { recursive: true });
   for (let i = 0; i < 12; i++) writeFileSync(join(dir, `Estate/deeds/${i}.txt`), `${i}`);
+  writeFileSync(join(dir, "Estate/deeds/Thumbs.db"), "pictures of deleted files");
   await link(page, "My files").click();
   await choose(page, "Upload a folder", join(dir, "Estate"));
+  await expect(page.getByRole("dialog")).toContainText("12 files");
   await writePolicy(page, "former@hospital.example");
   await button(page, "Seal and upload").click();
   await expect(tray(page)).toContainText("Sealed and uploaded");

@@ -8,6 +8,12 @@ export const filesIn = (items: readonly Picked[]): File[] =>
 
 export const sizeOf = (items: readonly Picked[]): number => filesIn(items).reduce((total, { size }) => total + size, 0);
 
+/**
+ * What Finder and Explorer keep, unseen, in a folder. These hold the names and pictures of files that were once there,
+ * so they stay behind when their folder is chosen.
+ */
+const isDesktopIndex = ({ name }: { name: string }): boolean => /^(\.DS_Store|Thumbs\.db)$/i.test(name);
+
 /** The folder that a folder picker's files came from. A browser tells it nothing of empty folders. */
 export function treeOf(files: readonly File[]): Picked[] {
   const folders = new Map<string, Picked[]>([["", []]]);
@@ -19,7 +25,10 @@ export function treeOf(files: readonly File[]): Picked[] {
     folders.set(names.join("/"), children);
     return children;
   };
-  for (const file of files) childrenAt(file.webkitRelativePath.split("/").slice(0, -1)).push(file);
+  for (const file of files) {
+    const siblings = childrenAt(file.webkitRelativePath.split("/").slice(0, -1));
+    if (!isDesktopIndex(file)) siblings.push(file);
+  }
   return childrenAt([]);
 }
 
@@ -37,7 +46,8 @@ async function readEntry(entry: FileSystemEntry): Promise<Picked> {
   try {
     if (entry.isFile)
       return await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-    const children = await Promise.all((await entriesIn(entry as FileSystemDirectoryEntry)).map(readEntry));
+    const inside = await entriesIn(entry as FileSystemDirectoryEntry);
+    const children = await Promise.all(inside.filter((child) => !isDesktopIndex(child)).map(readEntry));
     return { name: entry.name, children };
   } catch (error) {
     if (error instanceof PolysealError) throw error;
