@@ -106,3 +106,15 @@ test("a file for many people says how many, in full at any width", async ({ fede
   }
   await review(page, "many-people");
 });
+
+test("a name typed straight after New folder is all there", async ({ federation, person }) => {
+  const page = await person("quick@hospital.example", [federation.hospital]);
+  await page.goto(federation.hospital.url);
+  const unasked = await page.waitForFunction(
+    () => performance.getEntriesByType("resource").find(({ name }) => /\/Dialogs-.*\.js$/.test(name))?.name,
+  );
+  await page.evaluate(`import("${await unasked.jsonValue()}").then(() => undefined)`);
+  await button(page, "New folder").click();
+  await page.keyboard.type("Minutes");
+  await expect(page.getByLabel("Name", { exact: true })).toHaveValue("Minutes");
+});

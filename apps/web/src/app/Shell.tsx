@@ -2,19 +2,16 @@ import { formatSize } from "@polyseal/client";
 import { BadgeCheck, FileKey, HardDrive, Inbox, Settings2, Trash2, Users } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link, NavLink, Outlet, useMatch } from "react-router";
+import { CurrentDialog } from "../actions/CurrentDialog.tsx";
 import { Attention } from "../devices/Attention.tsx";
 import { noteEnrolled } from "../enrolment/memory.ts";
 import { Drops } from "../files/Drops.tsx";
 import { takeUpUnfinished } from "../transfers/jobs.ts";
 import { Tray } from "../transfers/Tray.tsx";
 import { Brand } from "../ui/Brand.tsx";
-import { useObserved } from "./observable.ts";
-import { onDemand } from "./on-demand.tsx";
 import { useProfile, useUsage } from "./queries.ts";
 import { useSession } from "./session.ts";
 import { useScrollMemory } from "./use-scroll-memory.ts";
-
-const Dialogs = onDemand(() => import("../actions/Dialogs.tsx"), "Dialogs", null);
 
 /** A narrow screen shows only the middle part of each name. */
 const PLACES = [
@@ -54,7 +51,7 @@ export function Shell(): ReactNode {
   const managed = organisations.filter(({ admin }) => admin);
   const current = useMatch("/admin/:organisation/*")?.params.organisation;
   const session = useSession();
-  const [action, main] = [useObserved(session.action), useRef<HTMLElement>(null)];
+  const main = useRef<HTMLElement>(null);
   useEffect(noteEnrolled, []);
   useScrollMemory(main);
   useEffect(() => takeUpUnfinished(session), [session]);
@@ -99,7 +96,7 @@ export function Shell(): ReactNode {
       </main>
       <Tray />
       <Drops />
-      {action && <Dialogs action={action} />}
+      <CurrentDialog />
     </div>
   );
 }

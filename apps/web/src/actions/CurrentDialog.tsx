@@ -1,0 +1,19 @@
+import { type ReactNode, useEffect } from "react";
+import { useObserved } from "../app/observable.ts";
+import { onDemand } from "../app/on-demand.tsx";
+import { useSession } from "../app/session.ts";
+
+const Dialogs = onDemand(() => import("./Dialogs.tsx"), "Dialogs", null);
+
+/** The menu or dialog for what the person has begun. */
+export function CurrentDialog(): ReactNode {
+  const session = useSession();
+  const [action, { entries, isComplete }] = [useObserved(session.action), useObserved(session.drive)];
+  // Its code follows the first list. Fetched at the press of a button, it would miss the first letters typed.
+  const isListed = isComplete || entries.size > 0;
+  useEffect(() => {
+    const timer = isListed ? setTimeout(Dialogs.preload, 200) : undefined;
+    return () => clearTimeout(timer);
+  }, [isListed]);
+  return action && <Dialogs action={action} />;
+}
