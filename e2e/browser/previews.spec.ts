@@ -76,7 +76,7 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
       `${`${">".repeat(399)}1. `.repeat(80)}\n\n${"*a ".repeat(5000)}the bottom ${"a* ".repeat(5000)}`,
     ),
     file("notepad.txt", "text/plain", Buffer.from("\ufeffGrüße", "utf16le")),
-    file("excel.csv", "application/vnd.ms-excel", Buffer.from("Name;Ort\r\nJörg;Köln", "latin1")),
+    file("excel.csv", "application/vnd.ms-excel", Buffer.from("Gäste, 2026\r\nName;Ort\r\nJörg;Köln", "latin1")),
     file("many.tsv", "", ["n\tnote", ...Array.from({ length: 500 }, (_, i) => `${i}\t${html}`)].join("\n")),
     file("broken.csv", "text/csv", 'a,b\n"never closed,2'),
     file("README", "", "Start here."),
@@ -126,6 +126,14 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
   await expect(button(page, "Next page")).toBeDisabled();
   await preview.getByRole("textbox").fill("1");
   await expect(preview).toContainText("Discharge letter");
+  const widths = () => preview.locator("canvas").evaluate((canvas) => [canvas.clientWidth, canvas.width]);
+  const fitted = await widths();
+  await expect(button(page, "Zoom out")).toBeDisabled();
+  for (const _ of ["150%", "200%"]) await button(page, "Zoom in").click();
+  await expect(preview).toContainText(/200%.*Discharge letter/);
+  expect((await widths()).map((width, i) => width / fitted[i])).toEqual([expect.closeTo(2, 1), expect.closeTo(2, 1)]);
+  expect(await preview.locator("canvas").evaluate(isInked)).toBe(true);
+  await review(page, "pdf-zoomed");
 
   await open("notes.md");
   await expect(preview.getByRole("cell", { name: "12" })).toBeVisible();
@@ -147,6 +155,7 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
   }
 
   await open("excel.csv");
+  await expect(preview.locator("pre")).toHaveText("Gäste, 2026");
   await expect(preview.getByRole("columnheader")).toHaveText(["Name", "Ort"]);
   await expect(preview.getByRole("cell")).toHaveText(["Jörg", "Köln"]);
   await open("many.tsv");

@@ -4,6 +4,7 @@ import workerUrl from "pdfjs-dist/legacy/build/pdf.worker.min.mjs?url";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Loading } from "../ui/states.tsx";
 import { Pager } from "./Pager.tsx";
+import { Zoom } from "./Zoom.tsx";
 
 /** The build copies fonts, character maps and decoders here. */
 declare const PDF_DATA: string;
@@ -25,7 +26,14 @@ const SETTINGS = {
   wasmUrl: `${PDF_DATA}wasm/`,
 };
 
-function Page({ pdf, number, onError }: { pdf: PDFDocumentProxy; number: number; onError: () => void }): ReactNode {
+interface PageProps {
+  pdf: PDFDocumentProxy;
+  number: number;
+  zoom: number;
+  onError: () => void;
+}
+
+function Page({ pdf, number, zoom, onError }: PageProps): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [text, setText] = useState("");
   const fail = useEffectEvent(onError);
@@ -55,16 +63,17 @@ function Page({ pdf, number, onError }: { pdf: PDFDocumentProxy; number: number;
     };
   }, [pdf, number]);
   return (
-    <>
-      <canvas ref={canvas} role="img" aria-label={`Page ${number}`} />
+    <div className={zoom > 1 ? "leaf zoomed" : "leaf"} tabIndex={zoom > 1 ? 0 : undefined}>
+      <canvas ref={canvas} role="img" aria-label={`Page ${number}`} style={{ width: `calc(${zoom} * var(--fit))` }} />
       <p className="unseen">{text}</p>
-    </>
+    </div>
   );
 }
 
 export function Pdf({ file, onError }: { file: Blob; onError: () => void }): ReactNode {
   const [pdf, setPdf] = useState<PDFDocumentProxy>();
   const [number, setNumber] = useState(1);
+  const [zoom, setZoom] = useState(1);
   const [isLocked, setIsLocked] = useState(false);
   const fail = useEffectEvent(onError);
   useEffect(() => {
@@ -93,8 +102,11 @@ export function Pdf({ file, onError }: { file: Blob; onError: () => void }): Rea
   if (!pdf) return <Loading>Opening…</Loading>;
   return (
     <>
-      {pdf.numPages > 1 && <Pager number={number} count={pdf.numPages} onTurn={setNumber} />}
-      <Page key={number} pdf={pdf} number={number} onError={onError} />
+      <div className="reading-tools">
+        {pdf.numPages > 1 && <Pager number={number} count={pdf.numPages} onTurn={setNumber} />}
+        <Zoom zoom={zoom} onZoom={setZoom} />
+      </div>
+      <Page key={`${number} ${zoom}`} pdf={pdf} number={number} zoom={zoom} onError={onError} />
     </>
   );
 }

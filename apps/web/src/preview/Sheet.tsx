@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from "react";
-import { rowsOf } from "./delimited.ts";
+import { tableOf } from "./delimited.ts";
 import { WideTable } from "./WideTable.tsx";
 
 // Drawing more would hold up the page.
@@ -11,14 +11,15 @@ const cells = (Cell: "th" | "td", row: string[]): ReactNode =>
 
 /** CSV or TSV as a table, or `plain` if it is none. `isCut` says that the file goes on after the text. */
 export function Sheet({ text, isCut, plain }: { text: string; isCut: boolean; plain: ReactNode }): ReactNode {
-  const all = useMemo(() => rowsOf(text, MAX_ROWS + 2), [text]);
-  const [heading, ...rows] = all ?? [];
-  if (!heading || all?.some((row) => row.length > MAX_COLUMNS)) return plain;
+  const { notes = [], rows: all = [] } = useMemo(() => tableOf(text, MAX_ROWS + 2), [text]) ?? {};
+  const [heading, ...rows] = all;
+  if (!heading || all.some((row) => row.length > MAX_COLUMNS)) return plain;
   // The last row read is either one too many, or may be half of one.
   const isPart = isCut || rows.length > MAX_ROWS;
   const shown = isPart ? rows.slice(0, -1) : rows;
   return (
     <div className="sheet">
+      {notes.length > 0 && <pre>{notes.join("\n")}</pre>}
       <WideTable>
         <thead>
           <tr>{cells("th", heading)}</tr>
