@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, heading, link, review, test } from "../support/people.ts";
+import { accept, button, expect, heading, link, review, test } from "../support/people.ts";
 import { freePorts, launch, occupy, run, stop, waitUntilHealthy } from "../support/program.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "polyseal-"));
@@ -82,6 +82,35 @@ test("the tour runs on real keyrings, and the demo stops cleanly and keeps its d
 
   await stop(again.child, "SIGKILL");
   await expect.poll(() => answering(port)).toEqual([false, false, false, false]);
+});
+
+test("a visitor to the demo joins as themselves, beside the sample people", async ({ visitor }) => {
+  const port = await freePorts(4);
+  const { child } = await startDemo(port);
+  const hospital = join(dir, `port-${port}`, "hospital.example");
+  const invitation = (await run(["authority", "invite", "me@hospital.example", "--dir", hospital])).stdout.trim();
+  const page = await visitor();
+  const become = (name) => page.getByRole("group", { name: "Sample people" }).getByRole("button", { name }).click();
+
+  await page.goto(`http://127.0.0.1:${port}`);
+  await expect(page.getByRole("row")).toHaveCount(5);
+  await become("Yourself");
+  await expect(heading(page, "Welcome to Polyseal")).toBeVisible();
+  await expect(page.getByText("cleared its keys")).toBeHidden();
+
+  const tab = await page.context().newPage();
+  await tab.goto(invitation);
+  await expect(button(tab, "No, this is my first")).toBeVisible();
+  await tab.close();
+
+  await become("Ben");
+  await expect(page.getByText("ben@hospital.example").first()).toBeVisible();
+  await page.goto(invitation);
+  await expect(page.getByRole("alert")).toContainText("this device belongs to ben@hospital.example");
+  await become("Yourself");
+  await accept(page);
+  await expect(page.getByRole("banner")).toContainText("me@hospital.example");
+  await stop(child);
 });
 
 test("the demo names a port that is taken, and starts nothing", async () => {

@@ -2,8 +2,9 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "rea
 import { useNavigate } from "react-router";
 import { App } from "../app/App.tsx";
 import type { Session } from "../app/session.ts";
+import { noteNotEnrolled } from "../enrolment/memory.ts";
 import { Failed, Loading } from "../ui/states.tsx";
-import type { Cast, Person } from "./cast.ts";
+import { type Cast, type Person, YOURSELF } from "./cast.ts";
 import type { Scene, Step } from "./steps.ts";
 import { Tour } from "./Tour.tsx";
 import "./demo.css";
@@ -37,6 +38,8 @@ export function Demo({ cast }: { cast: Cast }): ReactNode {
       const session = await cast.sessionOf(person);
       if (turn !== turns.current) return;
       sessionStorage.setItem(LAST_PERSON, person.name);
+      // An empty keyring here is the visitor's own, and not a sign that the browser has lost the last person's.
+      noteNotEnrolled();
       session.queries.removeQueries();
       await navigate(path);
       setStage({ person, session, turn, attempts });
@@ -45,17 +48,17 @@ export function Demo({ cast }: { cast: Cast }): ReactNode {
     }
     setIsBusy(false);
   };
-  // A file stays on the screen, so that one can see what the next person makes of it.
+  // A file or an invitation stays on the screen, so that one can see what the next person makes of it.
   const become = (person: string): Promise<void> =>
     show(async () => ({
       person,
-      path: /^\/(file|attributes)/.test(location.pathname) ? location.pathname : "/shared",
+      path: /^\/(file|attributes|join)/.test(location.pathname) ? location.pathname + location.hash : "/shared",
     }));
 
   const start = useEffectEvent(() => {
     const last = sessionStorage.getItem(LAST_PERSON);
     const path = last === null && location.pathname === "/" ? "/shared" : location.pathname + location.hash;
-    void show(async () => ({ person: last ?? "", path }));
+    void show(async () => ({ person: last ?? (location.pathname === "/join" ? YOURSELF.name : ""), path }));
   });
   useEffect(() => start(), []);
 

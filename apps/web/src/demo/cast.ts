@@ -10,6 +10,9 @@ export interface Person {
   organisations: string[];
 }
 
+/** The visitor's own keyring, which is empty until they accept an invitation. */
+export const YOURSELF: Person = { id: "yourself", name: "Yourself", role: "By invitation", organisations: [] };
+
 interface Description {
   /** Differs for each fresh demo, so that keyrings left by an earlier one are not taken up. */
   instance: string;
@@ -33,7 +36,7 @@ export class Cast {
 
   private constructor({ instance, people, tourFile }: Description) {
     this.#instance = instance;
-    this.people = people;
+    this.people = [...people, YOURSELF];
     this.tourFile = tourFile;
   }
 

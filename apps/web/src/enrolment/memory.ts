@@ -6,6 +6,8 @@ const DESTINATION_LIFETIME = 24 * 3600_000;
 
 export const noteEnrolled = (): void => localStorage.setItem(ENROLLED, "yes");
 
+export const noteNotEnrolled = (): void => localStorage.removeItem(ENROLLED);
+
 /** True with an empty keyring means that the browser has cleared it. */
 export const wasEnrolled = (): boolean => localStorage.getItem(ENROLLED) !== null;
 

@@ -26,7 +26,7 @@ function checkSameId({ data: { account } }: Keyring, id: string): void {
   if (!account || account.id === id) return;
   throw new PolysealError(
     "id-mismatch",
-    `This invitation is for ${id}, and this device belongs to ${account.id}. Ask for one made out to ${account.id}.`,
+    `This invitation is for ${id}, and this device belongs to ${account.id}. If both are you, ask for one made out to ${account.id}. If not, open it on another device, or in another profile.`,
   );
 }
 
