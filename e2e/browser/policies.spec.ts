@@ -20,6 +20,7 @@ test("each kind has its control, and a range shows as it was written, down to th
   const summary = page.getByRole("region", { name: "What this means" });
   for (const name of ["ward", "clearance", "years", "trained", "One person"]) await pick(page, dialog, name);
   await expect(summary).toHaveText("Fill in the value for “ward”.");
+  await expect(page.getByLabel("E-mail address")).toBeFocused();
   await page.getByLabel("Value for ward").selectOption("west");
   await page.getByLabel("Value for clearance").selectOption("secret");
   await page.getByRole("spinbutton", { name: "Value for years" }).fill("61");

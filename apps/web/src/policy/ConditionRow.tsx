@@ -14,6 +14,8 @@ interface Props {
   condition: DraftCondition;
   /** Undefined for a built-in, and for a name that the catalogue lacks. */
   attribute: Attribute | undefined;
+  /** It was picked just now, so its value is what comes next. */
+  isNew: boolean;
   onChange: (condition: DraftCondition) => void;
 }
 
@@ -38,11 +40,17 @@ function OperatorControl({ condition, attribute, onChange }: Props): ReactNode {
   );
 }
 
-function ValueControl({ condition, attribute, onChange }: Props): ReactNode {
+/** Until the picker has closed, nothing outside it can take the focus. A field that has it by then keeps it. */
+function focusSoon(control: HTMLElement | null): void {
+  requestAnimationFrame(() => document.activeElement?.matches("input, textarea, select") || control?.focus());
+}
+
+function ValueControl({ condition, attribute, isNew, onChange }: Props): ReactNode {
   const { name, value = "" } = condition;
   const common = {
     "aria-label": name === "person" ? "E-mail address" : `Value for ${name}`,
     value,
+    ref: isNew ? focusSoon : undefined,
     onChange: ({ target }: { target: { value: string } }) => onChange({ ...condition, value: target.value }),
   };
   switch (attribute?.kind) {

@@ -1,6 +1,6 @@
 import { type Catalogues, POLICY_LIMITS } from "@polyseal/policy";
 import { ListTree, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { AttributePicker } from "./AttributePicker.tsx";
 import { ConditionRow } from "./ConditionRow.tsx";
 import { type Draft, type DraftGroup, isGroup, newGroup } from "./draft.ts";
@@ -14,9 +14,14 @@ interface Props {
 
 export function GroupEditor({ group, catalogues, depth, onChange }: Props): ReactNode {
   const { kind, k, children } = group;
+  const [pickedKey, setPickedKey] = useState<number>();
   const setChildren = (next: Draft[]): void => onChange({ ...group, children: next });
   const replace = (changed: Draft): void =>
     setChildren(children.map((child) => (child.key === changed.key ? changed : child)));
+  const add = (condition: Draft): void => {
+    setPickedKey(condition.key);
+    setChildren([...children, condition]);
+  };
   const counts = Array.from({ length: Math.max(children.length, k, 2) }, (_, i) => i + 1);
 
   return (
@@ -54,6 +59,7 @@ export function GroupEditor({ group, catalogues, depth, onChange }: Props): Reac
                 <ConditionRow
                   condition={child}
                   attribute={catalogues.get(child.authority)?.find(({ name }) => name === child.name)}
+                  isNew={child.key === pickedKey}
                   onChange={replace}
                 />
               )}
@@ -70,7 +76,7 @@ export function GroupEditor({ group, catalogues, depth, onChange }: Props): Reac
         </ul>
       )}
       <div className="row">
-        <AttributePicker catalogues={catalogues} onPick={(condition) => setChildren([...children, condition])} />
+        <AttributePicker catalogues={catalogues} onPick={add} />
         {depth < POLICY_LIMITS.depth && (
           <button
             type="button"
