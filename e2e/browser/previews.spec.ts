@@ -77,7 +77,13 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
     ),
     file("notepad.txt", "text/plain", Buffer.from("\ufeffGrüße", "utf16le")),
     file("excel.csv", "application/vnd.ms-excel", Buffer.from("Gäste, 2026\r\nName;Ort\r\nJörg;Köln", "latin1")),
-    file("many.tsv", "", ["n\tnote", ...Array.from({ length: 500 }, (_, i) => `${i}\t${html}`)].join("\n")),
+    file(
+      "many.tsv",
+      "",
+      [...Array(40).fill("# A comment"), "n\tnote", ...Array.from({ length: 500 }, (_, i) => `${i}\t${html}`)].join(
+        "\n",
+      ),
+    ),
     file("broken.csv", "text/csv", 'a,b\n"never closed,2'),
     file("README", "", "Start here."),
     file("program", "", Buffer.from([127, 69, 76, 70, 2, 1, 1, 0, 0, 0])),
@@ -160,6 +166,8 @@ test("pictures, PDF, text, Markdown, sound and film are previewed, and none runs
   await expect(preview.getByRole("cell")).toHaveText(["Jörg", "Köln"]);
   await open("many.tsv");
   await expect(preview.locator("tbody tr")).toHaveCount(200);
+  await expect(preview.getByText("40 lines above the table")).toBeVisible();
+  await expect(preview.getByRole("columnheader", { name: "note" })).toBeInViewport();
   await expect(preview.locator("td").last()).toHaveText(html);
   await expect(preview).toContainText("These are the first 200 rows");
   await review(page, "sheet");

@@ -9,6 +9,18 @@ const MAX_COLUMNS = 60;
 const cells = (Cell: "th" | "td", row: string[]): ReactNode =>
   Object.entries(row).map(([place, text]) => <Cell key={place}>{text}</Cell>);
 
+/** More than a few lines are folded away, so that the table is in sight. */
+function Notes({ lines }: { lines: string[] }): ReactNode {
+  const text = <pre>{lines.join("\n")}</pre>;
+  if (lines.length <= 4) return text;
+  return (
+    <details>
+      <summary>{lines.length} lines above the table</summary>
+      {text}
+    </details>
+  );
+}
+
 /** CSV or TSV as a table, or `plain` if it is none. `isCut` says that the file goes on after the text. */
 export function Sheet({ text, isCut, plain }: { text: string; isCut: boolean; plain: ReactNode }): ReactNode {
   const { notes = [], rows: all = [] } = useMemo(() => tableOf(text, MAX_ROWS + 2), [text]) ?? {};
@@ -19,7 +31,7 @@ export function Sheet({ text, isCut, plain }: { text: string; isCut: boolean; pl
   const shown = isPart ? rows.slice(0, -1) : rows;
   return (
     <div className="sheet">
-      {notes.length > 0 && <pre>{notes.join("\n")}</pre>}
+      {notes.length > 0 && <Notes lines={notes} />}
       <WideTable>
         <thead>
           <tr>{cells("th", heading)}</tr>
