@@ -76,7 +76,7 @@ test("folders are made, nested, renamed and moved, with a default policy, and th
   await expect(names(page)).toHaveText(["Trial"]);
   await expect(page.getByText("Things stay here for 30 days")).toBeVisible();
   await review(page, "trash");
-  await expect(heading(reader, "This folder is not among yours")).toBeVisible();
+  await expect(heading(reader, "You cannot open this folder")).toBeVisible();
   await button(page, "Restore Trial").click();
   await expect(names(reader)).toHaveCount(3);
 
@@ -225,6 +225,12 @@ test("others add files to a folder, are told who else can open them, and lists a
 
   await link(guest, "Shared with me").click();
   await link(guest, "Hand-ins").click();
+  await expect(names(guest)).toHaveText(["brief.txt"]);
+  expect(unzipped((await download(guest, button(guest, "Download as ZIP"))).bytes)).toEqual({
+    "Hand-ins": null,
+    "Hand-ins/brief.txt": "The content of brief.txt.",
+  });
+  await review(guest, "guest-folder");
   await choose(guest, "Upload", textFile("essay.txt"));
   await expect(guest.getByRole("dialog")).toContainText(
     "belongs to host@hospital.example, vouched for by hospital.example, who can open what you add",

@@ -119,6 +119,11 @@ test("a file waits for someone who has not enrolled, who replies with files", as
   const nia = await person("nia@university.example", [university]);
   await follow(nia, url, university);
   await expect(preview(nia)).toHaveText("The content of offer.txt.");
+  await nia.setViewportSize({ width: 360, height: 780 });
+  const [reply, more] = await Promise.all(
+    ["Reply with files", "More for offer.txt"].map((name) => button(nia, name).boundingBox()),
+  );
+  expect(more.y, "the buttons fit one line").toBeLessThan(reply.y + reply.height);
   await choose(nia, "Reply with files", textFile("signed.txt"));
   await expect(nia.getByLabel("E-mail addresses")).toHaveValue("asker@hospital.example");
   await button(nia, "Seal and upload").click();

@@ -58,7 +58,7 @@ export function EmptyPlace({ place, folder }: { place: Place; folder: Entry | un
       {mayAdd(folder) ? "Drop files here to add them." : "It holds nothing that you can open."}
     </Empty>
   ) : (
-    <Empty icon={FolderX} title="This folder is not among yours" action={linkTo(`/file/${place.folder}`, "See why")}>
+    <Empty icon={FolderX} title="You cannot open this folder" action={linkTo(`/file/${place.folder}`, "See why")}>
       The link may be wrong, or you may lack an attribute that it needs.
     </Empty>
   );

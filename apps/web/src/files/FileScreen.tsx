@@ -35,7 +35,10 @@ function Buttons({ entry }: { entry: Entry }): ReactNode {
           className="button"
           onFiles={(items) => begin(session, { kind: "upload", items, reply: entry })}
         >
-          <Reply aria-hidden /> Reply with files
+          <Reply aria-hidden />
+          <span>
+            Reply<span className="more"> with files</span>
+          </span>
         </PickFiles>
       )}
       <CopyLink id={entry.id} name={displayText(entry.name)} />

@@ -1,9 +1,10 @@
 import type { Entry } from "@polyseal/client";
-import { FolderPlus, FolderUp, Trash2, Upload, Users } from "lucide-react";
+import { Download, FolderPlus, FolderUp, Trash2, Upload, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { begin } from "../actions/action.ts";
 import { MenuButton } from "../actions/MenuButton.tsx";
 import { useSession } from "../app/session.ts";
+import { downloadAll } from "../transfers/jobs.ts";
 import { treeOf } from "../transfers/picked.ts";
 import { PickFiles } from "../ui/PickFiles.tsx";
 import type { Place } from "./drive-store.ts";
@@ -39,6 +40,11 @@ export function PlaceButtons({ place, folder, entries }: Props): ReactNode {
       {folder?.isMine && (
         <button type="button" className="button" onClick={() => begin(session, { kind: "share", entry: folder })}>
           <Users aria-hidden /> Share
+        </button>
+      )}
+      {folder?.isMine === false && (
+        <button type="button" className="button" onClick={() => downloadAll(session, [folder])}>
+          <Download aria-hidden /> Download as ZIP
         </button>
       )}
       {isOwnPlace && (
