@@ -129,6 +129,58 @@ test("an upload outlasts a lost connection, a restart of storage and the end of 
   await expectWhole(page, dropped);
 });
 
+/** Runs in the page. It makes the files that it is given in the spool, and lists what is there. */
+async function spooled(added = []) {
+  const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("upload-pieces", { create: true });
+  for (const name of added) await folder.getFileHandle(name, { create: true });
+  return Array.fromAsync(folder.keys());
+}
+
+test("the pieces of an upload wait on the disk, and none stays there", async ({ federation, person }) => {
+  const page = await person("spool@hospital.example", [federation.hospital]);
+  const pieces = Object.assign(await watchPieces(page), { holdFrom: 16 * MIB });
+  const file = bigFile(federation, "spooled.bin");
+  await uploadPrivately(page, file.path);
+  await expect.poll(() => pieces.held).toBe(1);
+  await expect.poll(() => page.evaluate(spooled)).toHaveLength(2);
+  await button(page, "Cancel spooled.bin").click();
+  await expect(tray(page)).toContainText("Cancelled.");
+  await expect.poll(() => page.evaluate(spooled)).toEqual([]);
+
+  pieces.holdFrom = Number.POSITIVE_INFINITY;
+  await button(page, "Retry").click();
+  await expectWhole(page, file);
+  const [abandoned, ofAnotherTab] = [`${Date.now() - 61 * 60_000}-0a`, `${Date.now()}-0b`];
+  expect(await page.evaluate(spooled, [abandoned, ofAnotherTab])).toHaveLength(2);
+  await page.reload();
+  await expect.poll(() => page.evaluate(spooled), { timeout: 30_000 }).toEqual([ofAnotherTab]);
+});
+
+test("an upload goes through where its pieces cannot wait on the disk", async ({ federation, person }) => {
+  const page = await person("nospool@hospital.example", [federation.hospital]);
+  const [worker] = page.workers();
+  const file = bigFile(federation, "unspooled.bin", 20 * MIB);
+  await test.step("the disk is full", async () => {
+    await worker.evaluate(() => {
+      FileSystemSyncAccessHandle.prototype.write = () => {
+        self.refusals = (self.refusals ?? 0) + 1;
+        throw new DOMException("No room.", "QuotaExceededError");
+      };
+    });
+    await uploadPrivately(page, file.path);
+    await expectWhole(page, file);
+    expect([await worker.evaluate(() => self.refusals), await page.evaluate(spooled)]).toEqual([1, []]);
+  });
+  await test.step("a private window has no file system", async () => {
+    await worker.evaluate(() => {
+      navigator.storage.getDirectory = () => Promise.reject(new DOMException("Not here.", "SecurityError"));
+    });
+    const other = bigFile(federation, "private.bin", 20 * MIB);
+    await uploadPrivately(page, other.path);
+    await expectWhole(page, other);
+  });
+});
+
 test("a full quota says so, and the upload goes through once there is room", async ({ federation, person }) => {
   const { hospital, storage } = federation;
   const restart = async (args) => {

@@ -1,3 +1,4 @@
-export { spreadWork } from "./parallel/browser-workers.ts";
+export { spreadWork, spreadWorkBesideTransfers } from "./parallel/browser-workers.ts";
 export { BrowserProfile } from "./profile/browser-store.ts";
 export { waitByXhr } from "./transport/xhr.ts";
+export { spoolUploads } from "./upload/browser-spool.ts";

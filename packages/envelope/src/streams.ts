@@ -33,9 +33,18 @@ export function sourceOf(data: Blob | Bytes): Source {
     size: data instanceof Blob ? data.size : data.length,
     async *read(start, end, pieceSize = 1024 * 1024) {
       const step = pieceSize * Math.ceil(READ_SIZE / pieceSize);
-      for (let at = start; at < end; at += step) {
+      const read = (at: number): Promise<Bytes> => {
         const stop = Math.min(at + step, end);
-        const bytes = data instanceof Blob ? await readBlob(data.slice(at, stop)) : data.subarray(at, stop);
+        const bytes = data instanceof Blob ? readBlob(data.slice(at, stop)) : Promise.resolve(data.subarray(at, stop));
+        // Its failure is thrown when its turn comes, and must not count as unhandled before then.
+        bytes.catch(() => undefined);
+        return bytes;
+      };
+      // The next read is under way while the caller works on the last.
+      let ahead: Promise<Bytes> | undefined;
+      for (let at = start; at < end; at += step) {
+        const bytes = await (ahead ?? read(at));
+        ahead = at + step < end ? read(at + step) : undefined;
         for (let from = 0; from < bytes.length; from += pieceSize) yield bytes.subarray(from, from + pieceSize);
       }
     },

@@ -22,7 +22,7 @@ export interface Sending {
   method: string;
   headers: Record<string, string>;
   /** The parts are given away, and may be freed once they are sent. */
-  body?: string | readonly Bytes[] | null;
+  body?: string | readonly Bytes[] | Blob | null;
   signal: AbortSignal;
 }
 
@@ -39,8 +39,7 @@ export interface Answer {
 export type Transport = (url: string, sending: Sending) => Promise<Answer>;
 
 export const byFetch: Transport = async (url, { body, ...sending }) => {
-  // A `Blob` would go up twice as fast in Chromium, but nothing frees one until a full collection, so memory would grow with the file.
-  const whole = body && typeof body !== "string" ? concat(body) : body;
+  const whole = !body || typeof body === "string" || body instanceof Blob ? body : concat(body);
   const response = await request(url, { ...sending, body: whole });
   return {
     status: response.status,

@@ -10,16 +10,29 @@ const encodeName = (name: string): string =>
 /** A download whose content comes over the port. A failure errors it: closed, a short file would be saved as whole. */
 export function downloadOf({ name, size }: Offer, port: MessagePort): Response {
   const ask = (message: FromSaver): void => port.postMessage(message);
+  // The stream's own queue would not do: it does not say when each piece is taken, so the lead would shrink to one.
+  const arrived: Exclude<ToSaver, "failed">[] = [];
+  let wake = (): void => undefined;
   const body = new ReadableStream<Uint8Array>({
     start(controller) {
       port.onmessage = ({ data }: MessageEvent<ToSaver>) => {
-        if (data === "end") controller.close();
-        else if (data === "failed") controller.error(new Error("The download failed."));
-        else controller.enqueue(data);
+        if (data === "failed") return controller.error(new Error("The download failed."));
+        arrived.push(data);
+        wake();
       };
       for (let piece = 1; piece < AHEAD; piece++) ask("more");
     },
-    pull: () => ask("more"),
+    async pull(controller) {
+      ask("more");
+      if (arrived.length === 0) {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+      const next = arrived.shift();
+      if (next === "end") controller.close();
+      else if (next) controller.enqueue(next);
+    },
     cancel() {
       port.onmessage = null;
       ask("cancel");

@@ -1,9 +1,10 @@
-import { BrowserProfile, spreadWork, waitByXhr } from "@polyseal/client/browser";
+import { BrowserProfile, spoolUploads, spreadWorkBesideTransfers, waitByXhr } from "@polyseal/client/browser";
 import { expose } from "comlink";
 import { carryErrorCodes } from "./errors.ts";
 import { Vault } from "./vault.ts";
 
 carryErrorCodes();
 waitByXhr();
-spreadWork(() => new Worker(new URL("./crypto-worker.ts", import.meta.url), { type: "module" }));
+spoolUploads();
+spreadWorkBesideTransfers(() => new Worker(new URL("./crypto-worker.ts", import.meta.url), { type: "module" }));
 expose(new Vault(new BrowserProfile()));

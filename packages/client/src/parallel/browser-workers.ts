@@ -1,10 +1,9 @@
 import { useWorkers } from "@polyseal/primitives";
 
-/** Spreads large capsules and files over the other cores. `start` makes a worker whose script calls `serveWork(self)`. */
-export function spreadWork(start: () => Worker, cores = navigator.hardwareConcurrency): void {
+function useBrowserWorkers(start: () => Worker, cores: number, forChunks: boolean): void {
   useWorkers({
     cores,
-    forChunks: true,
+    forChunks,
     start(onMessage, onFailure) {
       const worker = start();
       worker.addEventListener("message", ({ data }) => onMessage(data));
@@ -13,4 +12,17 @@ export function spreadWork(start: () => Worker, cores = navigator.hardwareConcur
       return { send: (message, transfer) => worker.postMessage(message, transfer) };
     },
   });
+}
+
+/** Spreads large capsules and files over the other cores. `start` makes a worker whose script calls `serveWork(self)`. */
+export function spreadWork(start: () => Worker, cores = navigator.hardwareConcurrency): void {
+  useBrowserWorkers(start, cores, true);
+}
+
+/**
+ * Does the same for a program whose files come from the disk or the network. The browser's own work on those fills a second
+ * core, so with only two, a worker for the chunks would cost memory and save no time.
+ */
+export function spreadWorkBesideTransfers(start: () => Worker, cores = navigator.hardwareConcurrency): void {
+  useBrowserWorkers(start, cores, cores > 2);
 }

@@ -8,9 +8,14 @@ import { createGunzip } from "node:zlib";
 import { type Bytes, recycle, utf8 } from "@polyseal/primitives";
 import { connectionError, proxySettingsIn, type Sending, type Transport, useTransports } from "@polyseal/protocol";
 
+async function partsOf(body: NonNullable<Sending["body"]>): Promise<readonly Bytes[]> {
+  if (typeof body === "string") return [utf8(body)];
+  return "size" in body ? [new Uint8Array(await body.arrayBuffer())] : body;
+}
+
 async function start(url: string, { method, body, signal, ...sending }: Sending): Promise<IncomingMessage> {
   const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
-  const parts = typeof body === "string" ? [utf8(body)] : (body ?? []);
+  const parts = await partsOf(body ?? []);
   const length = parts.reduce((total, part) => total + part.length, 0);
   const headers = {
     ...sending.headers,

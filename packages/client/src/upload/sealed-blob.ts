@@ -1,10 +1,10 @@
-import { blocksOf, type ChunkCipher, inOrder, type Source } from "@polyseal/envelope";
-import { type Bytes, concat, PolysealError } from "@polyseal/primitives";
+import { blocksOf, type ChunkCipher, inOrder, type SealedChunk, type Source } from "@polyseal/envelope";
+import { type Bytes, concat, PolysealError, present } from "@polyseal/primitives";
 import { CHUNK_SIZE, type Layout, layoutOf, SEALED_CHUNK_SIZE } from "@polyseal/protocol";
 import type { Journal } from "./journal.ts";
 
 const CHUNKS_PER_PASS = 8;
-/** One request carries at most this many bytes. */
+/** A request carries this many bytes, or a small multiple of it. */
 export const PIECE_SIZE = CHUNKS_PER_PASS * SEALED_CHUNK_SIZE;
 
 /** A file's blob, encrypted as it is asked for, from any offset. No byte leaves before the journal has its hash. */
@@ -25,18 +25,23 @@ export class SealedBlob {
 
   /** Gives the bytes in parts, since joining them would copy the whole file once more. */
   async slice(start: number, end: number): Promise<Bytes[]> {
+    const parts: Bytes[] = [];
+    for await (const part of this.parts(start, end)) parts.push(part);
+    return parts;
+  }
+
+  /** Gives the same parts as they are made. However long the range is, this holds only `PIECE_SIZE` of it at a time. */
+  async *parts(start: number, end: number): AsyncGenerator<Bytes> {
     const { chunks, hashesAt } = this.layout;
     const first = start < hashesAt ? Math.floor(start / SEALED_CHUNK_SIZE) : chunks;
     const stop = Math.min(chunks, Math.ceil(end / SEALED_CHUNK_SIZE));
+    const within = (bytes: Bytes, at: number): Bytes => bytes.subarray(Math.max(start - at, 0), Math.max(end - at, 0));
     await this.#checkUpTo(first);
-    const parts = first < stop ? await this.#encrypt(first, stop) : [];
-    if (end > hashesAt) parts.push(await this.hashes());
-    let next = Math.min(first * SEALED_CHUNK_SIZE, hashesAt);
-    return parts.map((part) => {
-      const at = next;
-      next += part.length;
-      return part.subarray(Math.max(start - at, 0), Math.max(end - at, 0));
-    });
+    for await (const pass of this.#encrypt(first, stop)) {
+      await this.#record(pass);
+      for (const { index, bytes } of pass) yield within(bytes, index * SEALED_CHUNK_SIZE);
+    }
+    if (end > hashesAt) yield within(await this.hashes(), hashesAt);
   }
 
   async hashes(): Promise<Bytes> {
@@ -46,25 +51,37 @@ export class SealedBlob {
 
   /** A resumed upload reads again what it sent earlier, or an edit there would give a file that never existed. */
   async #checkUpTo(chunk: number): Promise<void> {
-    while (this.#checked < chunk) await this.#encrypt(this.#checked, Math.min(chunk, this.#checked + CHUNKS_PER_PASS));
+    for await (const pass of this.#encrypt(this.#checked, chunk)) await this.#record(pass);
   }
 
-  async #encrypt(first: number, stop: number): Promise<Bytes[]> {
+  async #record(pass: SealedChunk[]): Promise<void> {
+    const first = present(pass[0]).index;
+    await this.#journal.record(
+      first,
+      pass.map(({ hash }) => hash),
+    );
+    this.#checked = Math.max(this.#checked, first + pass.length);
+  }
+
+  /** Gives the chunks a few at a time, so that the journal is not written for each one. */
+  async *#encrypt(first: number, stop: number): AsyncGenerator<SealedChunk[]> {
+    if (first >= stop) return;
     const [start, end] = [first * CHUNK_SIZE, Math.min(stop * CHUNK_SIZE, this.#source.size)];
-    let length = 0;
-    const sealed = inOrder(blocksOf(this.#source.read(start, end, CHUNK_SIZE), CHUNK_SIZE), ({ index, bytes }) => {
-      length += bytes.length;
-      return this.#cipher.encrypt({ index: first + index, bytes, isLast: first + index === this.layout.chunks - 1 });
+    const sealed = inOrder(blocksOf(this.#source.read(start, end, CHUNK_SIZE), CHUNK_SIZE), (block) => {
+      const index = first + block.index;
+      if (block.isLast && index * CHUNK_SIZE + block.bytes.length !== end)
+        throw new PolysealError("source-changed", "The file shrank while it was being uploaded.");
+      return this.#cipher.encrypt({ index, bytes: block.bytes, isLast: index === this.layout.chunks - 1 });
     });
-    const [parts, hashes]: [Bytes[], Bytes[]] = [[], []];
-    for await (const { bytes, hash } of sealed) {
-      parts.push(bytes);
-      hashes.push(hash);
+    let pass: SealedChunk[] = [];
+    for await (const chunk of sealed) {
+      // A piece that starts within a chunk touches one more, and that is not worth a pass of its own.
+      if (pass.length >= CHUNKS_PER_PASS && chunk.index < stop - 1) {
+        yield pass;
+        pass = [];
+      }
+      pass.push(chunk);
     }
-    if (length !== end - start)
-      throw new PolysealError("source-changed", "The file shrank while it was being uploaded.");
-    await this.#journal.record(first, hashes);
-    this.#checked = Math.max(this.#checked, stop);
-    return parts;
+    yield pass;
   }
 }

@@ -1,6 +1,6 @@
 // This is the client's side of tus 1.0, with the extensions `creation`, `creation-with-upload` and `termination`.
 
-import { type Bytes, PolysealError, present, randomBytes, toHex } from "@polyseal/primitives";
+import { PolysealError, present, randomBytes, toHex } from "@polyseal/primitives";
 import {
   type Answer,
   connectionError,
@@ -13,8 +13,8 @@ import {
 import { IDLE_LIMIT, IdleTimeout } from "../transport/idle-timeout.ts";
 import type { StorageAccess } from "../transport/storage-access.ts";
 import type { Journal } from "./journal.ts";
-import { PieceAhead } from "./piece-ahead.ts";
-import { type LinkMeasure, pieceSizeAt } from "./piece-size.ts";
+import { type Piece, PieceAhead } from "./piece-ahead.ts";
+import { type LinkMeasure, pieceSizeFor } from "./piece-size.ts";
 import { PIECE_SIZE, type SealedBlob } from "./sealed-blob.ts";
 
 /** This is the speed of the slowest connection that is waited for, in bytes a millisecond. */
@@ -24,11 +24,12 @@ const ABANDON_TIMEOUT = 5000;
 interface TusRequest {
   method: "POST" | "HEAD" | "PATCH" | "DELETE";
   headers?: Record<string, string>;
-  body?: Bytes[];
+  body?: Piece;
   signal?: AbortSignal;
 }
 
-const lengthOf = (parts: readonly Bytes[]): number => parts.reduce((total, part) => total + part.length, 0);
+const lengthOf = (piece: Piece): number =>
+  piece instanceof Blob ? piece.size : piece.reduce((total, part) => total + part.length, 0);
 
 /** Sends one request, and refuses any answer that is not a tus server's. Only HEAD may be answered with 404. */
 async function ask(url: string, token: string, { method, body, signal, ...rest }: TusRequest): Promise<Answer> {
@@ -124,11 +125,12 @@ export async function sendBlob(
     }
     isCertain = false;
     const end = Math.min(offset + pieceSize, size);
-    pieceSize = pieceSizeAt(end, link);
+    pieceSize = pieceSizeFor(size, link, pieces.isSpooling);
     const body = await pieces.slice(offset, end, pieceSize);
     const headers = { "Upload-Offset": String(offset) };
     const response = await exchange(url, token, { method: "PATCH", headers, body });
-    return offsetIn(response, offset + 1, end);
+    // A browser that cannot send a file may send nothing in its place. That happens once, since the piece is then made in memory.
+    return offsetIn(response, body instanceof Blob ? offset : offset + 1, end);
   };
 
   try {
