@@ -1,3 +1,4 @@
+export { recycle } from "@polyseal/primitives";
 export { spreadWork, spreadWorkBesideTransfers } from "./parallel/browser-workers.ts";
 export { BrowserProfile } from "./profile/browser-store.ts";
 export { waitByXhr } from "./transport/xhr.ts";

@@ -28,3 +28,12 @@ test("the end waits behind the pieces, and a failure does not", async () => {
   for (const message of [Uint8Array.of(1), Uint8Array.of(2), "failed"]) broken.send(message);
   await expect(broken.reader.closed).rejects.toThrow("The download failed.");
 });
+
+test("a piece is freed only once the browser has read two more", async () => {
+  const { reader, send } = download();
+  const pieces = Array.from({ length: 6 }, () => new Uint8Array(2 ** 20));
+  for (const piece of pieces) send(piece);
+  for (let taken = 0; taken < 4; taken++) await reader.read();
+  await settled();
+  expect(pieces.map(({ length }) => length > 0)).toEqual([false, false, true, true, true, true]);
+});

@@ -1,7 +1,7 @@
 // Chromium copies a request's bytes several times, and once more for a service worker. It sends a file straight from the disk.
 // A `Blob` in memory would go as fast, but a service worker holds on to each one, so memory would grow with the upload.
 
-import { type Bytes, randomBytes, toHex } from "@polyseal/primitives";
+import { type Bytes, randomBytes, recycle, toHex } from "@polyseal/primitives";
 import { type Spooled, useSpool } from "./spool.ts";
 
 /** This is the part of a worker's access to a file that is used here. TypeScript cannot load its library beside the DOM's. */
@@ -42,7 +42,10 @@ async function store(name: string, parts: AsyncIterable<Bytes>): Promise<File | 
   const [handle, access] = await create(name).catch(() => []);
   if (!handle || !access) return undefined;
   try {
-    for await (const part of parts) if (!isWritten(access, part)) return undefined;
+    for await (const part of parts) {
+      if (!isWritten(access, part)) return undefined;
+      recycle(part);
+    }
   } finally {
     access.close();
   }

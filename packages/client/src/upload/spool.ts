@@ -7,7 +7,7 @@ export interface Spooled {
   remove(): Promise<void>;
 }
 
-/** Stores the parts. It gives nothing if it cannot store them, and fails only if `parts` does. */
+/** Stores the parts, which it may free. It gives nothing if it cannot store them, and fails only if `parts` does. */
 export type Spool = (parts: AsyncIterable<Bytes>) => Promise<Spooled | undefined>;
 
 let chosen: Spool | undefined;

@@ -22,5 +22,14 @@ export const digest = async (data: Bytes): Promise<Bytes> =>
 /** WebCrypto cannot hash in pieces. */
 export const digester = (): Digester => sha256.create();
 
-/** A browser's collector keeps up by itself. */
-export const recycle = (_bytes: Uint8Array): void => undefined;
+/** A shorter buffer is not worth a channel. */
+const WORTH_FREEING = 64 * 1024;
+
+/** Chromium frees a buffer at once if it is sent to a port that has just closed, and not if `transfer` detaches it. */
+export function recycle(bytes: Uint8Array): void {
+  if (bytes.length < WORTH_FREEING || bytes.length !== bytes.buffer.byteLength) return;
+  const { port1, port2 } = new MessageChannel();
+  port2.close();
+  port1.postMessage(undefined, [bytes.buffer as ArrayBuffer]);
+  port1.close();
+}
