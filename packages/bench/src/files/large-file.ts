@@ -23,6 +23,8 @@ interface Figures {
   commands: CommandCost[];
   /** The same bytes go from one `cat` to another, and into a file. */
   barePipeSeconds: Sample;
+  /** `open` writes to a `cat` that keeps nothing. */
+  droppedSeconds: Sample;
   /** Seconds on one core. */
   profile: Record<string, number>;
 }
@@ -53,12 +55,17 @@ async function measure(workspace: Workspace, program: string, mib: number, round
     rmSync(output, { force: true });
     return work();
   };
+  /** Times a shell's pipeline, in which `"$@"` is the program. */
+  const inPipe = (person: string, piped: string): number => {
+    const options = { env: { ...process.env, POLYSEAL_HOME: path(person) }, cwd: path(""), stdio: "pipe" } as const;
+    return (
+      afresh(() => milliseconds(() => execFileSync("sh", ["-c", piped, "sh", process.execPath, program], options))) /
+      1000
+    );
+  };
   const compare = (command: string, person: string, args: string[], ageArgs: string[], piped: string): CommandCost => {
-    const env = { ...process.env, POLYSEAL_HOME: path(person) };
-    const inPipe = (): unknown =>
-      execFileSync("sh", ["-c", piped, "sh", process.execPath, program], { env, cwd: path(""), stdio: "pipe" });
     const samples = Array.from({ length: rounds }, () => ({
-      pipe: afresh(() => milliseconds(inPipe)) / 1000,
+      pipe: inPipe(person, piped),
       age: hasAge ? afresh(() => milliseconds(() => age("-o", output, ...ageArgs))) / 1000 : 0,
       ...afresh(() => workspace.measure(person, ...args)),
     }));
@@ -83,8 +90,10 @@ async function measure(workspace: Workspace, program: string, mib: number, round
   ];
   await checkCopy(output, digest);
 
-  const barePipe = (): unknown => execFileSync("sh", ["-c", "cat content | cat >output"], { cwd: path("") });
-  const barePipeSeconds = sampleOf(Array.from({ length: rounds }, () => afresh(() => milliseconds(barePipe)) / 1000));
+  const sampleOfPipe = (piped: string): Sample =>
+    sampleOf(Array.from({ length: rounds }, () => inPipe("reader", piped)));
+  const barePipeSeconds = sampleOfPipe("cat content | cat >output");
+  const droppedSeconds = sampleOfPipe('"$@" open sealed -o - | cat >/dev/null');
   writeFileSync(path("small"), "x");
   const starts = Array.from({ length: rounds }, () =>
     afresh(() => workspace.measure("sender", ...seal(path("small"), output))),
@@ -92,7 +101,7 @@ async function measure(workspace: Workspace, program: string, mib: number, round
   const start = { "Starting, and making the header": median(starts.map(({ seconds }) => seconds)) };
   const passes = Array.from({ length: rounds }, () => afresh(() => profileOf(content, output, mib)));
   const parts = Object.keys(passes[0] ?? {}).map((part) => [part, median(passes.map((pass) => pass[part] ?? 0))]);
-  return { mib, commands, barePipeSeconds, profile: { ...start, ...Object.fromEntries(parts) } };
+  return { mib, commands, barePipeSeconds, droppedSeconds, profile: { ...start, ...Object.fromEntries(parts) } };
 }
 
 /** Seals and opens with the built program, file to file, in turn with age. */
@@ -100,7 +109,7 @@ export const largeFile: Benchmark<Figures> = {
   name: "large-file",
   measure: ({ program, quick }) =>
     inWorkspace(program, (workspace) => measure(workspace, program, quick ? 128 : 1024, quick ? 1 : 7)),
-  report({ mib, commands, barePipeSeconds, profile }) {
+  report({ mib, commands, barePipeSeconds, droppedSeconds, profile }) {
     const timeAndRate = (seconds: Sample): string =>
       `${withSpread(seconds, 2)} s = ${figure(mib / seconds.median)} MiB/s`;
     return {
@@ -116,7 +125,11 @@ export const largeFile: Benchmark<Figures> = {
           figure(seconds.median / pipeSeconds.median, 2),
         ]),
       ]),
-      "large-file-pipe": `With no encryption, \`cat content | cat >output\` takes ${timeAndRate(barePipeSeconds)} in the same run.`,
+      "large-file-pipe": table([
+        ["In the same run", "Time"],
+        ["`cat` into `cat` into a file, with no encryption", timeAndRate(barePipeSeconds)],
+        ["`open` into a `cat` that keeps nothing", timeAndRate(droppedSeconds)],
+      ]),
       "large-file-profile": table([
         ["Part of a seal", "Alone, on one core"],
         ...Object.entries(profile).map(([part, seconds]) => [part, `${figure(seconds, 2)} s`]),

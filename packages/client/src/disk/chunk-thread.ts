@@ -9,10 +9,13 @@ import { retainFreedMemory } from "./memory.ts";
 
 const TASKS = { workOnChunks, readChunk, writeChunk };
 type Tasks = typeof TASKS;
-type Result<Name extends keyof Tasks> = Promise<Awaited<ReturnType<Tasks[Name]>>>;
+type Result<Name extends keyof Tasks> = Awaited<ReturnType<Tasks[Name]>>;
 
 /** A file below this size would be finished before a worker had started. */
 export const LARGE_FILE = 32 * 2 ** 20;
+
+/** With this many tasks, the worker stays busy while its caller does one itself. */
+const MAX_BACKLOG = 3;
 
 /** Works on the chunks of one file. The worker's script needs to do nothing else. */
 export function serveChunks(port: MessagePort): void {
@@ -30,6 +33,7 @@ export class ChunkThread {
   readonly #worker: Worker;
   readonly #waiting: { resolve(result: unknown): void; reject(error: Error): void }[] = [];
   #failure: Error | undefined;
+  #isStopped = false;
 
   private constructor(script: string | URL) {
     this.#worker = new Worker(script)
@@ -43,7 +47,7 @@ export class ChunkThread {
     return script && availableParallelism() > 1 ? new ChunkThread(script) : undefined;
   }
 
-  run<Name extends keyof Tasks>(name: Name, ...args: Parameters<Tasks[Name]>): Result<Name> {
+  run<Name extends keyof Tasks>(name: Name, ...args: Parameters<Tasks[Name]>): Promise<Result<Name>> {
     return new Promise((resolve, reject) => {
       if (this.#failure) return reject(this.#failure);
       this.#waiting.push({ resolve, reject });
@@ -51,8 +55,19 @@ export class ChunkThread {
     });
   }
 
+  /**
+   * Gives the task's result, unless the worker has enough to do or has failed. The caller then does the task, and so meets any
+   * error itself.
+   */
+  offer<Name extends keyof Tasks>(name: Name, ...args: Parameters<Tasks[Name]>): Promise<Result<Name> | undefined> {
+    if (this.#waiting.length >= MAX_BACKLOG) return Promise.resolve(undefined);
+    // After a stop the files are about to close, so the caller must not take the task on.
+    return this.run(name, ...args).catch((error: unknown) => (this.#isStopped ? Promise.reject(error) : undefined));
+  }
+
   /** Call this before the descriptors' numbers can mean other files. */
   async stop(): Promise<void> {
+    this.#isStopped = true;
     await this.#worker.terminate();
   }
 

@@ -99,11 +99,10 @@ export async function withFilePair<T>(options: FilePairOptions, work: (files: Fi
   });
 }
 
-/** The helper checks and decrypts the next chunks while this thread feeds the pipe. */
+/** The helper checks and decrypts the next chunks while this thread feeds the pipe, and takes those that the helper has no time for. */
 async function pour(file: SealedInput, helper: ChunkThread | undefined, write: WritePiece): Promise<void> {
   const read = async (index: number): Promise<Bytes | Fault> =>
-    // A helper that has failed leaves its chunks to this thread, which then meets any error itself.
-    (await helper?.run("readChunk", file, index).catch(() => undefined)) ?? readChunk(file, index);
+    (await helper?.offer("readChunk", file, index)) ?? readChunk(file, index);
   for await (const content of inOrder(Array(layoutOf(file.length).chunks).keys(), read)) {
     if ("cause" in content) throw damageOf(content, file);
     await write(content);

@@ -1,4 +1,4 @@
-// This thread empties the pipe, which takes as long as encrypting does, while a second encrypts, hashes and writes each chunk.
+// This thread empties the pipe while a second encrypts, hashes and writes the chunks. It takes those that the second has no time for.
 
 import { checkFileSize, inOrder, type SealingPair } from "@polyseal/envelope";
 import { type Bytes, concat, recycle } from "@polyseal/primitives";
@@ -42,8 +42,7 @@ export async function withPipeInput<T>(
       input.size += chunk.content.length;
       checkFileSize(input.size);
       if (chunk.index === LARGE_FILE / CHUNK_SIZE) helper = ChunkThread.start(worker);
-      // A helper that has failed leaves its chunks to this thread, which then meets any error itself.
-      const hash = (await helper?.run("writeChunk", file, chunk).catch(() => undefined)) ?? writeChunk(file, chunk);
+      const hash = (await helper?.offer("writeChunk", file, chunk)) ?? writeChunk(file, chunk);
       free.push(chunk.content.buffer);
       return hash;
     };
