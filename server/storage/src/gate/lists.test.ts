@@ -28,7 +28,8 @@ onEachBackEnd((backEnd) => {
     const access = bind();
     const roster = rosterOf(access);
     await expect(put(sam, access)).rejects.toMatchObject({ code: "roster-needed" });
-    await expect(put(sam, access, { bytes: roster.bytes.with(-1, 1) })).rejects.toMatchObject({ code: "bad-header" });
+    const damaged = { bytes: roster.bytes.with(-1, roster.bytes.at(-1) ^ 1) };
+    await expect(put(sam, access, damaged)).rejects.toMatchObject({ code: "bad-header" });
     const ids = [await put(sam, access, roster), await put(sam, access)].reverse();
     await expect(put(eve, access)).rejects.toMatchObject({ code: "roster-needed" });
     expect([(await storage.rows("rosters")).length, await storage.faults()]).toEqual([1, []]);
