@@ -14,8 +14,8 @@ type FileHandle = FileSystemFileHandle & { createSyncAccessHandle(): Promise<Acc
 /** A piece of this age was left by a tab that closed. If an upload still wants it, that upload makes it again. */
 const ABANDONED_AFTER = 60 * 60_000;
 
-const openFolder = async (): Promise<FileSystemDirectoryHandle> =>
-  (await navigator.storage.getDirectory()).getDirectoryHandle("upload-pieces", { create: true });
+const openFolder = async (options?: FileSystemGetDirectoryOptions): Promise<FileSystemDirectoryHandle> =>
+  (await navigator.storage.getDirectory()).getDirectoryHandle("upload-pieces", options);
 
 async function remove(name: string): Promise<void> {
   await openFolder()
@@ -24,7 +24,8 @@ async function remove(name: string): Promise<void> {
 }
 
 async function create(name: string): Promise<[FileHandle, Access]> {
-  const handle = (await (await openFolder()).getFileHandle(name, { create: true })) as FileHandle;
+  const folder = await openFolder({ create: true });
+  const handle = (await folder.getFileHandle(name, { create: true })) as FileHandle;
   return [handle, await handle.createSyncAccessHandle()];
 }
 
