@@ -68,6 +68,8 @@ test("what is new is counted, marked and listed, alike in two tabs, and stars ga
     await expect(nav(other, "Shared with me")).toHaveAccessibleDescription("1 new");
     await expect(marked(page)).toHaveText(["Ward", "late.txt"]);
     await nav(page, "Recent").click();
+    // The list that is being left has a button of the same name, for its own items only.
+    await expect(heading(page, "Recent")).toBeVisible();
     await button(page, "Mark all as seen").click();
     await expect(other).toHaveTitle("My attributes · Polyseal");
     await button(page, "Undo").click();
