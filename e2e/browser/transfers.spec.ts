@@ -154,6 +154,13 @@ test("the pieces of an upload wait on the disk, and none stays there", async ({ 
   expect(await page.evaluate(spooled, [abandoned, ofAnotherTab])).toHaveLength(2);
   await page.reload();
   await expect.poll(() => page.evaluate(spooled), { timeout: 30_000 }).toEqual([ofAnotherTab]);
+
+  await link(page, "My attributes").click();
+  await button(page, "Sign out and forget this device").click();
+  await page.getByLabel("I have the recovery code").check();
+  await button(page, "Forget this device").click();
+  await expect(heading(page, "Welcome to Polyseal")).toBeVisible();
+  expect(await page.evaluate(spooled)).toEqual([]);
 });
 
 test("an upload goes through where its pieces cannot wait on the disk", async ({ federation, person }) => {

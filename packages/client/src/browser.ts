@@ -1,5 +1,5 @@
 export { recycle } from "@polyseal/primitives";
 export { spreadWork, spreadWorkBesideTransfers } from "./parallel/browser-workers.ts";
+export { spoolUploads } from "./profile/browser-spool.ts";
 export { BrowserProfile } from "./profile/browser-store.ts";
 export { waitByXhr } from "./transport/xhr.ts";
-export { spoolUploads } from "./upload/browser-spool.ts";

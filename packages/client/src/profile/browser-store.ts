@@ -2,6 +2,7 @@ import { type Bytes, equalBytes, PolysealError } from "@polyseal/primitives";
 import { type DBSchema, type IDBPDatabase, type IDBPObjectStore, openDB } from "idb";
 import { oneAtATime } from "../parallel/one-at-a-time.ts";
 import { BrowserIndexStore } from "./browser-index.ts";
+import { emptySpool } from "./browser-spool.ts";
 import type { IndexStore } from "./index-store.ts";
 import { KEY_FORMS, type KeptKeys, keysOf, type ReadBack } from "./kept-keys.ts";
 import type { DeviceKeys, ProfileStore } from "./store.ts";
@@ -64,6 +65,7 @@ export class BrowserProfile implements ProfileStore {
       await Promise.all([device.clear(), records.clear(), kept && records.put(kept, except)]);
     });
     await this.indexStore.erase();
+    await emptySpool();
   }
 
   async ifAlone<T>(name: string, work: (isAlone: boolean) => Promise<T>): Promise<T> {

@@ -1,6 +1,6 @@
 import { type Bytes, PolysealError } from "@polyseal/primitives";
+import { type Spooled, spoolInUse } from "../profile/spool.ts";
 import { PIECE_SIZE, type SealedBlob } from "./sealed-blob.ts";
-import { type Spooled, spoolInUse } from "./spool.ts";
 
 export type Piece = Bytes[] | Blob;
 

@@ -65,15 +65,20 @@ async function spool(parts: AsyncIterable<Bytes>): Promise<Spooled | undefined> 
   }
 }
 
-async function sweep(): Promise<void> {
+async function removeEach(isUnwanted: (name: string) => boolean): Promise<void> {
   const names: string[] = [];
   for await (const name of (await openFolder()).keys()) names.push(name);
-  for (const name of names) if (Date.now() - Number.parseInt(name, 10) > ABANDONED_AFTER) await remove(name);
+  for (const name of names.filter(isUnwanted)) await remove(name);
 }
+
+const isAbandoned = (name: string): boolean => Date.now() - Number.parseInt(name, 10) > ABANDONED_AFTER;
+
+/** Removes every piece. It never fails, and there may be no spool at all. */
+export const emptySpool = (): Promise<void> => removeEach(() => true).catch(() => undefined);
 
 /** Has the pieces of large uploads wait in the origin's private file system from now on. A browser's worker calls this once. */
 export function spoolUploads(): void {
   useSpool(spool);
   // The sweep waits, so that it takes nothing from the first screen.
-  setTimeout(() => void sweep().catch(() => undefined), 5000);
+  setTimeout(() => void removeEach(isAbandoned).catch(() => undefined), 5000);
 }

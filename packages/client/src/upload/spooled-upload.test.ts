@@ -2,9 +2,9 @@ import { ChunkCipher, sourceOf } from "@polyseal/envelope";
 import { concat, equalBytes, PolysealError } from "@polyseal/primitives";
 import { useTransports } from "@polyseal/protocol";
 import { expect, onTestFinished, test } from "vitest";
+import { useSpool } from "../profile/spool.ts";
 import { Journal } from "./journal.ts";
 import { PIECE_SIZE as PIECE, SealedBlob } from "./sealed-blob.ts";
-import { useSpool } from "./spool.ts";
 import { sendBlob } from "./tus.ts";
 
 const IDENTITY = { owner: "ana@hospital.example", nonce: new Uint8Array(16), version: 1 };
