@@ -33,20 +33,14 @@ export function sourceOf(data: Blob | Bytes): Source {
     size: data instanceof Blob ? data.size : data.length,
     async *read(start, end, pieceSize = 1024 * 1024) {
       const step = pieceSize * Math.ceil(READ_SIZE / pieceSize);
-      const read = (at: number): Promise<Bytes> => {
+      const starts = Array.from({ length: Math.ceil((end - start) / step) }, (_, i) => start + i * step);
+      const read = async (at: number): Promise<Bytes> => {
         const stop = Math.min(at + step, end);
-        const bytes = data instanceof Blob ? readBlob(data.slice(at, stop)) : Promise.resolve(data.subarray(at, stop));
-        // Its failure is thrown when its turn comes, and must not count as unhandled before then.
-        bytes.catch(() => undefined);
-        return bytes;
+        return data instanceof Blob ? readBlob(data.slice(at, stop)) : data.subarray(at, stop);
       };
       // The next read is under way while the caller works on the last.
-      let ahead: Promise<Bytes> | undefined;
-      for (let at = start; at < end; at += step) {
-        const bytes = await (ahead ?? read(at));
-        ahead = at + step < end ? read(at + step) : undefined;
+      for await (const bytes of inOrder(starts, read, 2))
         for (let from = 0; from < bytes.length; from += pieceSize) yield bytes.subarray(from, from + pieceSize);
-      }
     },
   };
 }
@@ -107,6 +101,7 @@ const IN_FLIGHT = 4;
 export async function* inOrder<T, R>(
   items: AsyncIterable<T> | Iterable<T>,
   work: (item: T) => Promise<R>,
+  inFlight = IN_FLIGHT,
 ): AsyncGenerator<R> {
   const running: Promise<R>[] = [];
   for await (const item of items) {
@@ -114,7 +109,7 @@ export async function* inOrder<T, R>(
     // Its failure is thrown when its turn comes, and must not count as unhandled before then.
     result.catch(() => undefined);
     running.push(result);
-    if (running.length === IN_FLIGHT) yield await present(running.shift());
+    if (running.length === inFlight) yield await present(running.shift());
   }
   // In WebKit, `yield*` over an array waits for ever at a promise that fails.
   for (const result of running) yield await result;
